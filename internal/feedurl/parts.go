@@ -1,0 +1,63 @@
+package feedurl
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+const maxDisplay = 120 // characters
+
+// Display returns u as "example.org/feed.xml", without scheme, credentials, query or control characters,
+// for logs, workflow histories and public pages. It takes any text, so a refused URL can be named too.
+func Display(u string) string {
+	_, shown := cutScheme(strings.TrimFunc(u, isPadding))
+	if parsed, err := url.Parse("//" + shown); err == nil {
+		shown = parsed.Host + parsed.EscapedPath()
+	} else {
+		// A password with an unescaped "/", "?" or "#" is a likely cause, so all before the last "@" goes.
+		at, query := strings.LastIndexByte(shown, '@'), strings.IndexAny(shown+"?", "?#")
+		if at > query {
+			return "…" // what follows may as well be part of a query
+		}
+		shown = shown[at+1 : query]
+	}
+	runes := []rune(strings.Map(printable, shown))
+	if len(runes) > maxDisplay {
+		return string(runes[:maxDisplay-1]) + "…"
+	}
+	return strings.TrimSuffix(string(runes), "/")
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return -1
+}
+
+// Host returns the lower-case host name of u without its port, or "" if u is no URL.
+func Host(u string) string {
+	parsed, err := url.Parse(u)
+	if err != nil {
+		return ""
+	}
+	return bareHost(parsed.Hostname())
+}
+
+// Site returns the registrable domain of host. An IP address, or a name that has none, is its own site.
+func Site(host string) string {
+	host = bareHost(host)
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.Unmap().String()
+	}
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+		return domain
+	}
+	return host
+}
+
+func bareHost(host string) string { return strings.ToLower(strings.TrimSuffix(host, ".")) }
