@@ -1,0 +1,41 @@
+package fetch
+
+import (
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// Request is one thing to fetch.
+type Request struct {
+	Kind               Kind
+	URL                string
+	Subscribers        int // a feed's active readers; left out of the User-Agent when 0
+	ETag, LastModified string
+	Turn               time.Time  // Held.Until of the previous try: its place in the queue
+	OwnRetry           bool       // a page's own retry, which the pages' 429 hold does not stop
+	Form               url.Values // for Hub
+}
+
+// Response is a publisher's answer, whatever its status. Close it when Body is no longer needed.
+type Response struct {
+	Status    int
+	Header    http.Header
+	Body      []byte   // decompressed
+	URL       *url.URL // where the redirects ended, without credentials
+	MovedTo   string   // where the leading run of permanent redirects ended, or ""
+	WireBytes int64
+	Duration  time.Duration // on the network, without waits for a turn
+	RetryAt   time.Time     // Retry-After of a 429 or 503, or zero
+	Challenge bool          // the body is a bot challenge, whatever the status
+
+	release func()
+}
+
+// Close gives the body's bytes back to the process's budget. It may be called twice, and on nil.
+func (r *Response) Close() {
+	if r != nil && r.release != nil {
+		r.release()
+		r.release = nil
+	}
+}
