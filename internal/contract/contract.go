@@ -1,0 +1,64 @@
+// Package contract names what crosses Temporal: workflows, signals, queues and their payloads.
+// Running workflows hold these names and JSON fields in their histories, so they only ever grow.
+package contract
+
+import "strings"
+
+// Kind is a type of workflow. Each workflow looks after one row of the store.
+type Kind string
+
+// The kinds of workflow.
+const (
+	Feed      Kind = "feed"
+	Thumbnail Kind = "thumbnail"
+	Icon      Kind = "icon"
+	Lease     Kind = "lease"
+	Webhook   Kind = "webhook"
+)
+
+// WorkflowID is the id of the workflow that looks after the row with this id.
+func (k Kind) WorkflowID(id string) string { return string(k) + "-" + id }
+
+// WorkflowType is the name under which the kind is registered.
+func (k Kind) WorkflowType() string { return strings.ToUpper(string(k[:1])) + string(k[1:]) }
+
+// Queue is the task queue that the kind runs on.
+func (k Kind) Queue() string {
+	if k == Feed {
+		return StaticQueue
+	}
+	return ChoreQueue
+}
+
+// Task queues. Static workers serve the first two, with separate slots so that chores never delay a check.
+const (
+	StaticQueue  = "tidings-static"
+	ChoreQueue   = "tidings-chores"
+	BrowserQueue = "tidings-browser"
+)
+
+// Signals and the query. Every kind takes SignalWake: "read the store again".
+const (
+	SignalBoost   = "boost"
+	SignalUnboost = "unboost"
+	SignalRefresh = "refresh"
+	SignalWake    = "wake"
+	QueryStatus   = "status"
+)
+
+// Keyword search attributes of a feed's workflow.
+const (
+	AttributeHost   = "FeedHost"
+	AttributeStatus = "FeedStatus"
+)
+
+// Pool is a role that a process takes.
+type Pool string
+
+// The pools.
+const (
+	PoolStatic      Pool = "static"
+	PoolInteractive Pool = "interactive"
+	PoolAdmin       Pool = "admin"
+	PoolBrowser     Pool = "browser"
+)

@@ -1,0 +1,121 @@
+package contract
+
+import "time"
+
+// Status sums up a feed.
+type Status string
+
+// The statuses of a feed.
+const (
+	StatusOK         Status = "ok"
+	StatusFailing    Status = "failing"
+	StatusDisallowed Status = "disallowed"
+	StatusBlocked    Status = "blocked"
+	StatusIdle       Status = "idle"
+)
+
+// Schedule says when a feed is checked next, and why.
+type Schedule struct {
+	// IntervalSeconds is the regular interval, before spreading and failures; nil while the feed is not checked.
+	IntervalSeconds *int64     `json:"interval_seconds"`
+	Reason          string     `json:"reason"`
+	NextCheckAt     *time.Time `json:"next_check_at"`
+	Failures        int        `json:"failures"`
+	BoostedUntil    *time.Time `json:"boosted_until"`
+	// Push is true while a WebSub hub is delivering.
+	Push       bool       `json:"push"`
+	HeldUntil  *time.Time `json:"held_until"`
+	HeldReason *string    `json:"held_reason"`
+}
+
+// Boost is the optional payload of the boost and unboost signals.
+type Boost struct {
+	// Seconds is the boost's length; 0 means 30 days.
+	Seconds int64 `json:"seconds,omitempty"`
+	// Reader owns the boost; empty means the operator.
+	Reader string `json:"reader,omitempty"`
+}
+
+// FeedInput starts a feed's workflow. State is set when a run continues an earlier one.
+type FeedInput struct {
+	ID    string     `json:"id"`
+	State *FeedState `json:"state,omitempty"`
+}
+
+// FeedState is all that a feed's workflow knows. Every activity answers with a fresh one.
+type FeedState struct {
+	// Gone ends the workflow, and says why: the feed was purged or merged.
+	Gone string `json:"gone,omitempty"`
+	// Name is the feed's address without credentials or query.
+	Name     string   `json:"name"`
+	Host     string   `json:"host"`
+	Status   Status   `json:"status"`
+	Schedule Schedule `json:"schedule"`
+	// Last is the latest check's outcome, and Wait the reason for the coming timer, both in words.
+	Last string `json:"last,omitempty"`
+	Wait string `json:"wait"`
+	// ChangesAt is when a boost, a lease or a reader runs out, if that is before the next check.
+	ChangesAt time.Time `json:"changes_at,omitzero"`
+	// Way is tried first. Quick says that the site answered fast last time.
+	Way   Way  `json:"way,omitempty"`
+	Quick bool `json:"quick,omitempty"`
+}
+
+// Way is a route to a publisher: Plain, Browser, or one static address.
+type Way string
+
+// Plain is whichever static worker is free.
+const (
+	Plain   Way = ""
+	Browser Way = "browser"
+)
+
+// Queue is the task queue of the workers that go this way.
+func (w Way) Queue() string {
+	switch w {
+	case Plain:
+		return StaticQueue
+	case Browser:
+		return BrowserQueue
+	}
+	return StaticQueue + "@" + string(w)
+}
+
+// BoostInput sets or, with End, ends a boost.
+type BoostInput struct {
+	FeedID string `json:"feed_id"`
+	Boost
+	End bool `json:"end,omitempty"`
+}
+
+// CheckInput is one try of a check.
+type CheckInput struct {
+	FeedID string `json:"feed_id"`
+	// ID is the same for every try and repeat of one check, which therefore counts once.
+	ID string `json:"id"`
+	// Due is the time that the timer was set for; it is zero for a refresh.
+	Due time.Time `json:"due,omitzero"`
+	Way Way       `json:"way,omitempty"`
+	// Tried lists the ways that failed, Missing those with no worker, and Failure is the first failure.
+	Tried   []Way    `json:"tried,omitempty"`
+	Missing []Way    `json:"missing,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
+}
+
+// Failure is a failed try, kept until the other ways have had their chance.
+type Failure struct {
+	Message    string    `json:"message"`
+	Status     int       `json:"status,omitempty"`
+	Bytes      int64     `json:"bytes,omitempty"`
+	DurationMS int64     `json:"duration_ms,omitempty"`
+	RetryAt    time.Time `json:"retry_at,omitzero"`
+	// Elsewhere and InBrowser say which second tries the failure allows.
+	Elsewhere bool `json:"elsewhere,omitempty"`
+	InBrowser bool `json:"in_browser,omitempty"`
+}
+
+// CheckResult holds the feed's new state, or else the next try.
+type CheckResult struct {
+	State *FeedState  `json:"state,omitempty"`
+	Again *CheckInput `json:"again,omitempty"`
+}

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+)
+
+const (
+	postgresConnections = 12
+	deadlockDetected    = "40P01"
+	deadlockRetries     = 5
+)
+
+type postgresEngine struct{ db *sql.DB }
+
+func openPostgres(ctx context.Context, location string) (engine, error) {
+	config, err := pgx.ParseConfig(location)
+	if err != nil {
+		return nil, fmt.Errorf("read the PostgreSQL URL: %w", err)
+	}
+	db := stdlib.OpenDB(*config)
+	db.SetMaxOpenConns(postgresConnections)
+	db.SetMaxIdleConns(postgresConnections)
+	if err := db.PingContext(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to PostgreSQL: %w", err), db.Close())
+	}
+	return postgresEngine{db}, nil
+}
+
+func (e postgresEngine) reader() runner { return e.db }
+
+func (e postgresEngine) transact(ctx context.Context, durable bool, fn func(runner) error) error {
+	for try := 0; ; try++ {
+		err := e.try(ctx, durable, fn)
+		if pg, ok := errors.AsType[*pgconn.PgError](err); !ok || pg.Code != deadlockDetected || try == deadlockRetries {
+			return err
+		}
+	}
+}
+
+func (e postgresEngine) try(ctx context.Context, durable bool, fn func(runner) error) error {
+	tx, err := e.db.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("store: begin: %w", err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	if !durable {
+		if _, err := tx.ExecContext(ctx, "SET LOCAL synchronous_commit = off"); err != nil {
+			return fmt.Errorf("store: %w", err)
+		}
+	}
+	if err := fn(tx); err != nil {
+		return err
+	}
+	if err := tx.Commit(); err != nil {
+		return fmt.Errorf("store: commit: %w", err)
+	}
+	return nil
+}
+
+func (e postgresEngine) migrations() (*migrator, error) {
+	// API replicas start together; one migrates while the others wait.
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
+	if err != nil {
+		return nil, err
+	}
+	return newMigrator(goose.DialectPostgres, e.db, goose.WithSessionLocker(locker))
+}
+
+func (e postgresEngine) close() error { return e.db.Close() }

@@ -1,0 +1,83 @@
+// Package store keeps the truth: feeds, readers, entries and what is due. One SQL serves SQLite and PostgreSQL.
+package store
+
+import (
+	"context"
+	"errors"
+	"strings"
+)
+
+// ErrNotFound reports a row that does not exist.
+var ErrNotFound = errors.New("not found")
+
+// Store is an open database. Its own methods read outside any transaction; Write gives a Tx.
+type Store struct {
+	queries
+	engine engine
+	log    logWatch
+}
+
+// Tx is a write transaction. It has the reading methods too, and sees its own writes.
+type Tx struct {
+	queries
+	logged bool // the entry log grew
+}
+
+// engine is what differs between the databases.
+type engine interface {
+	reader() runner
+	// transact may run fn again after a deadlock.
+	transact(ctx context.Context, durable bool, fn func(runner) error) error
+	migrations() (*migrator, error)
+	close() error
+}
+
+// IsPostgres tells a PostgreSQL URL from the path of a SQLite file.
+func IsPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// Open connects to a PostgreSQL URL or a SQLite file. Follow it with Migrate or CheckSchema.
+func Open(ctx context.Context, location string) (*Store, error) {
+	open := openSQLite
+	if IsPostgres(location) {
+		open = openPostgres
+	}
+	e, err := open(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{queries: queries{db: e.reader(), postgres: IsPostgres(location)}, engine: e}, nil
+}
+
+// Close ends all connections.
+func (s *Store) Close() error { return s.engine.close() }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := s.LogHead(ctx)
+	return err
+}
+
+// Write runs fn in a transaction that is on disk when Write returns. fn may run more than once,
+// and must not call Write itself.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	return s.transact(ctx, true, fn)
+}
+
+// WriteLight is Write without the wait for the disk, for what a power cut may forget, such as pace.
+func (s *Store) WriteLight(ctx context.Context, fn func(*Tx) error) error {
+	return s.transact(ctx, false, fn)
+}
+
+func (s *Store) transact(ctx context.Context, durable bool, fn func(*Tx) error) error {
+	var tx *Tx
+	err := s.engine.transact(ctx, durable, func(db runner) error {
+		tx = &Tx{queries: queries{db: db, postgres: s.postgres}}
+		return fn(tx)
+	})
+	if err == nil && tx.logged {
+		s.log.announce()
+	}
+	return err
+}

@@ -1,0 +1,74 @@
+// Package storetest opens empty, migrated stores for tests.
+package storetest
+
+import (
+	"context"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// Each runs a test against SQLite and against PostgreSQL.
+func Each(t *testing.T, test func(t *testing.T, st *store.Store)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, SQLite(t)) })
+	t.Run("postgres", func(t *testing.T) { test(t, Open(t, PostgresURL(t))) })
+}
+
+// SQLite opens a store in a temporary file.
+func SQLite(t testing.TB) *store.Store {
+	return Open(t, filepath.Join(t.TempDir(), "tidings.db"))
+}
+
+// Open opens and migrates a store, until the test ends.
+func Open(t testing.TB, location string) *store.Store {
+	t.Helper()
+	st, err := store.Open(t.Context(), location)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = st.Close() })
+	if err := st.Migrate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return st
+}
+
+// PostgresURL makes an empty schema on the server that TIDINGS_TEST_POSTGRES names, or skips the test.
+func PostgresURL(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("TIDINGS_TEST_POSTGRES")
+	if server == "" {
+		t.Skip("no PostgreSQL: set TIDINGS_TEST_POSTGRES to a postgres:// URL")
+	}
+	u, err := url.Parse(server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema := "test_" + strings.ToLower(rand.Text())
+	run(t, server, "CREATE SCHEMA "+schema)
+	t.Cleanup(func() { run(t, server, "DROP SCHEMA "+schema+" CASCADE") })
+	query := u.Query()
+	query.Set("search_path", schema)
+	u.RawQuery = query.Encode()
+	return u.String()
+}
+
+func run(t testing.TB, server, statement string) {
+	t.Helper()
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	if _, err := conn.Exec(ctx, statement); err != nil {
+		t.Fatal(err)
+	}
+}
