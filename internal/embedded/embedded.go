@@ -1,0 +1,60 @@
+// Package embedded runs a Temporal server and its Web UI inside this process, on SQLite.
+//
+// It is the only package that imports the server. The build tag slim leaves the server out.
+package embedded
+
+import (
+	"fmt"
+	"log/slog"
+
+	"google.golang.org/grpc"
+)
+
+// Config says where the server keeps its data and where it listens.
+type Config struct {
+	// Dir holds the databases. They are made anew, with a new namespace id, when the server's
+	// schema, Namespace or SearchAttributes differ from those that they were made for.
+	Dir string
+	// Listen and UIListen are host:port, where port 0 is any free one. An empty UIListen means no UI.
+	Listen, UIListen string
+	Namespace        string
+	// SearchAttributes names up to ten keyword attributes.
+	SearchAttributes []string
+	// Log receives the server's errors. Nil discards them.
+	Log *slog.Logger
+}
+
+// ListenError says which of the two addresses could not be opened.
+type ListenError struct {
+	Address string
+	UI      bool // Address is Config.UIListen, not Config.Listen
+	Err     error
+}
+
+func (e *ListenError) Error() string {
+	if e.UI {
+		return fmt.Sprintf("open the Temporal Web UI's address: %v", e.Err)
+	}
+	return fmt.Sprintf("open the Temporal server's address: %v", e.Err)
+}
+
+func (e *ListenError) Unwrap() error { return e.Err }
+
+// Server is a running Temporal server.
+type Server struct {
+	address, uiURL string
+	dialOptions    []grpc.DialOption
+	stop           func()
+}
+
+// Address is the host:port that clients dial.
+func (s *Server) Address() string { return s.address }
+
+// UIURL is the root of the Web UI without a closing slash, or empty if there is no UI.
+func (s *Server) UIURL() string { return s.uiURL }
+
+// DialOptions make a client in this process call the server directly, which costs less than TCP.
+func (s *Server) DialOptions() []grpc.DialOption { return s.dialOptions }
+
+// Stop ends all calls, stops the server and closes its files. It may be called more than once.
+func (s *Server) Stop() { s.stop() }

@@ -1,0 +1,67 @@
+//go:build !slim
+
+package embedded
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync/atomic"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/server/common/log/tag"
+)
+
+// logger passes on the server's errors. Its lower levels describe a cluster's routine.
+type logger struct {
+	out   *slog.Logger
+	muted atomic.Bool
+}
+
+func newLogger(out *slog.Logger) *logger {
+	return &logger{out: cmp.Or(out, slog.New(slog.DiscardHandler)).With("component", "temporal-server")}
+}
+
+// mute is for stopping, when every call that is cut short would be reported.
+func (l *logger) mute() { l.muted.Store(true) }
+
+func (*logger) Debug(string, ...tag.Tag) {}
+func (*logger) Info(string, ...tag.Tag)  {}
+func (*logger) Warn(string, ...tag.Tag)  {}
+
+func (l *logger) Error(msg string, tags ...tag.Tag) {
+	if l.muted.Load() {
+		return
+	}
+	attrs := make([]any, len(tags))
+	for i, t := range tags {
+		if err, ok := t.Value().(error); ok && callerLeft(err) {
+			return
+		}
+		attrs[i] = slog.Any(t.Key(), t.Value())
+	}
+	l.out.Error(msg, attrs...)
+}
+
+func (l *logger) DPanic(msg string, tags ...tag.Tag) { l.Error(msg, tags...) }
+
+func (l *logger) Panic(msg string, tags ...tag.Tag) {
+	l.Error(msg, tags...)
+	panic(msg)
+}
+
+// Fatal ends the process, as the server expects, unless the server is being stopped anyway.
+func (l *logger) Fatal(msg string, tags ...tag.Tag) {
+	if !l.muted.Load() {
+		l.Error(msg, tags...)
+		os.Exit(1)
+	}
+}
+
+// callerLeft reports whether err only says that a call was given up, as each poll is when a worker stops.
+func callerLeft(err error) bool {
+	var canceled *serviceerror.Canceled
+	return errors.Is(err, context.Canceled) || errors.As(err, &canceled)
+}

@@ -1,0 +1,77 @@
+//go:build !slim
+
+package embedded
+
+import (
+	"time"
+
+	"go.temporal.io/server/common/cluster"
+	"go.temporal.io/server/common/config"
+	dc "go.temporal.io/server/common/dynamicconfig"
+)
+
+const (
+	clusterName = "active"
+	retention   = 3 * 24 * time.Hour // of closed runs
+	unlimited   = 1_000_000          // calls a second
+)
+
+func serverConfig(address string, data *storage) *config.Config {
+	return &config.Config{
+		Persistence: config.Persistence{
+			// SQLite has one writer, so more shards would only add queues to poll.
+			NumHistoryShards: 1,
+			DefaultStore:     "state",
+			VisibilityStore:  "visibility",
+			DataStores: map[string]config.DataStore{
+				"state":      {SQL: data.state.config},
+				"visibility": {SQL: data.visibility.config},
+			},
+		},
+		ClusterMetadata: &cluster.Config{
+			FailoverVersionIncrement: 10,
+			MasterClusterName:        clusterName,
+			CurrentClusterName:       clusterName,
+			ClusterInformation: map[string]cluster.ClusterInformation{
+				clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: address},
+			},
+		},
+	}
+}
+
+// settings are the departures from Temporal's defaults, which suit a cluster shared by many tenants.
+var settings = dc.StaticClient{
+	// The server would otherwise report to its makers once a day.
+	dc.EnableServerVersionCheck.Key(): false,
+
+	// Partitions spread a queue over machines; on one they only forward tasks to each other.
+	dc.MatchingNumTaskqueueReadPartitions.Key():  1,
+	dc.MatchingNumTaskqueueWritePartitions.Key(): 1,
+
+	// This decides the memory. It need only span the seconds between a workflow's turn and the
+	// expiry of that turn's time-outs, since most workflows then sleep for hours.
+	dc.HistoryCacheHostLevelMaxSize.Key(): 8000,
+
+	// No timer fires sooner than this after it is set. The default is a second.
+	dc.TimerProcessorMaxTimeShift.Key(): 100 * time.Millisecond,
+
+	// The only tenant should be slowed by the machine, not refused by a quota.
+	dc.FrontendRPS.Key():                                  unlimited,
+	dc.FrontendMaxNamespaceRPSPerInstance.Key():           unlimited,
+	dc.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): unlimited,
+	// Zero takes the limiter out of the path.
+	dc.FrontendPersistenceMaxQPS.Key(): 0,
+	dc.HistoryPersistenceMaxQPS.Key():  0,
+	dc.MatchingPersistenceMaxQPS.Key(): 0,
+
+	// Bookkeeping on every call, for load shedding and replication, neither of which happens here.
+	dc.PersistenceHealthSignalMetricsEnabled.Key():     false,
+	dc.PersistenceHealthSignalAggregationEnabled.Key(): false,
+	dc.HistoryHealthSignalMetricsEnabled.Key():         false,
+	dc.EnableTransitionHistory.Key():                   false,
+	// The framework under standalone activities and Nexus adds a tree to every workflow's state.
+	dc.EnableChasm.Key(): false,
+
+	// There is no system worker, so history closes a parent's children itself.
+	dc.EnableParentClosePolicyWorker.Key(): false,
+}

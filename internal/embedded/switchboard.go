@@ -1,0 +1,113 @@
+//go:build !slim
+
+package embedded
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+)
+
+// switchboard turns gRPC calls within the process into function calls, which spares the framing,
+// system calls and goroutine switches of the eight or so calls that make up a workflow task.
+// Messages are still encoded, because both sides change them and some types agree only on the wire.
+type switchboard struct {
+	methods map[string]method // filled before the first call
+	open    context.Context
+	close   context.CancelFunc
+}
+
+type method func(ctx context.Context, decode func(any) error) (any, error)
+
+func newSwitchboard() *switchboard {
+	open, cancel := context.WithCancel(context.Background())
+	return &switchboard{methods: map[string]method{}, open: open, close: cancel}
+}
+
+// connect routes a service's unary methods to its handler.
+func (b *switchboard) connect(service *grpc.ServiceDesc, handler any, interceptors []grpc.UnaryServerInterceptor) {
+	intercept := chain(interceptors)
+	for _, m := range service.Methods {
+		name := "/" + service.ServiceName + "/" + m.MethodName
+		b.methods[name] = func(ctx context.Context, decode func(any) error) (any, error) {
+			return m.Handler(handler, grpc.NewContextWithServerTransportStream(ctx, stream(name)), decode, intercept)
+		}
+	}
+}
+
+// dialOption must be a connection's last interceptor. Methods that are not connected take the usual way.
+func (b *switchboard) dialOption() grpc.DialOption {
+	return grpc.WithChainUnaryInterceptor(func(ctx context.Context, name string, request, reply any,
+		conn *grpc.ClientConn, send grpc.UnaryInvoker, opts ...grpc.CallOption,
+	) error {
+		if m, ok := b.methods[name]; ok {
+			return b.call(ctx, m, request, reply)
+		}
+		return send(ctx, name, request, reply, conn, opts...)
+	})
+}
+
+var errStopped = status.Error(codes.Unavailable, "the Temporal server has stopped")
+
+func (b *switchboard) call(caller context.Context, m method, request, reply any) error {
+	if err := b.interrupted(caller); err != nil {
+		return err
+	}
+	// As over a network, the handler gets the caller's deadline, cancellation and metadata, but no values.
+	ctx, cancel := context.WithCancel(b.open)
+	defer cancel()
+	defer context.AfterFunc(caller, cancel)()
+	if deadline, ok := caller.Deadline(); ok {
+		ctx, cancel = context.WithDeadline(ctx, deadline)
+		defer cancel()
+	}
+	md, _ := metadata.FromOutgoingContext(caller)
+
+	response, err := m(metadata.NewIncomingContext(ctx, md), func(into any) error { return transcode(request, into) })
+	if interruption := b.interrupted(caller); interruption != nil {
+		return interruption
+	}
+	if err != nil {
+		return status.Convert(err).Err()
+	}
+	return transcode(response, reply)
+}
+
+func (b *switchboard) interrupted(caller context.Context) error {
+	if b.open.Err() != nil {
+		return errStopped
+	}
+	return status.FromContextError(caller.Err()).Err()
+}
+
+func transcode(from, into any) error {
+	wire, err := proto.Marshal(from.(proto.Message))
+	if err != nil {
+		return status.Errorf(codes.Internal, "encode %T: %v", from, err)
+	}
+	return proto.Unmarshal(wire, into.(proto.Message))
+}
+
+// chain makes one interceptor of several; the first is the outermost.
+func chain(interceptors []grpc.UnaryServerInterceptor) grpc.UnaryServerInterceptor {
+	return func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+		for _, intercept := range slices.Backward(interceptors) {
+			next := handler
+			handler = func(ctx context.Context, request any) (any, error) { return intercept(ctx, request, info, next) }
+		}
+		return handler(ctx, request)
+	}
+}
+
+// stream names the method being called and drops the response's metadata, which only feeds metrics.
+type stream string
+
+func (s stream) Method() string             { return string(s) }
+func (stream) SetHeader(metadata.MD) error  { return nil }
+func (stream) SendHeader(metadata.MD) error { return nil }
+func (stream) SetTrailer(metadata.MD) error { return nil }
