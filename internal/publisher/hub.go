@@ -118,12 +118,12 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if b.VerifyFirst {
 		followUp()
-		followUp = func() {}
+	} else {
+		defer func() { go followUp() }()
 	}
 	w.Header().Set("Content-Length", "0")
 	w.WriteHeader(http.StatusAccepted)
 	_ = http.NewResponseController(w).Flush()
-	go followUp()
 }
 
 // verify carries out a request if the callback confirms it, and otherwise changes nothing.

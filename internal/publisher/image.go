@@ -19,7 +19,7 @@ func PNG(seed string, width, height int) []byte {
 	const ranges = 4
 	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed))))
 	hue := random.Float64()
-	palette := color.Palette{tint(hue, 0.86), tint(hue+0.4, 0.97)}
+	palette := color.Palette{tint(hue, 0.86), color.RGBA{R: 255, G: 250, B: 232, A: 255}}
 	const sun, firstRange = 1, 2 // places in the palette, after the sky
 	img := image.NewPaletted(image.Rect(0, 0, width, height), nil)
 
