@@ -1,0 +1,96 @@
+package botauth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// DefaultLead is how long a new key is published before it signs. It is far above
+// DirectoryMaxAge, for verifiers that keep a directory longer than they are told to.
+const DefaultLead = 24 * time.Hour
+
+// ErrNegativeLead refuses a rotation into the past.
+var ErrNegativeLead = errors.New("a rotation's lead cannot be negative")
+
+// KeyState is what a published key is doing.
+type KeyState string
+
+// A key passes through these in order.
+const (
+	Upcoming KeyState = "upcoming"
+	Signing  KeyState = "signing"
+	Retiring KeyState = "retiring"
+)
+
+// KeyInfo describes a published key and holds nothing secret. The two ends are nil until it has a successor.
+type KeyInfo struct {
+	ID             string     `json:"id"`
+	State          KeyState   `json:"state" enum:"upcoming,signing,retiring"`
+	CreatedAt      time.Time  `json:"created_at"`
+	SignsFrom      time.Time  `json:"signs_from"`
+	SignsUntil     *time.Time `json:"signs_until"`
+	PublishedUntil *time.Time `json:"published_until"`
+}
+
+// Keys lists the published keys, oldest first.
+func (b *Bot) Keys(ctx context.Context) ([]KeyInfo, error) {
+	id, err := b.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return id.keys.describe(b.now()), nil
+}
+
+// Rotate publishes a new key, which signs once lead has passed. With a lead under DirectoryMaxAge,
+// a verifier may still hold a directory without it. Rotations that race make one key.
+func (b *Bot) Rotate(ctx context.Context, lead time.Duration) (KeyInfo, error) {
+	if lead < 0 {
+		return KeyInfo{}, ErrNegativeLead
+	}
+	id, err := b.read(ctx)
+	if err != nil {
+		return KeyInfo{}, err
+	}
+	now := b.now()
+	kept := id.keys.published(now)
+	if len(kept) == 0 {
+		return KeyInfo{}, errNoKey
+	}
+	err = b.store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.DeleteSigningKeysBefore(ctx, kept[0].generation); err != nil {
+			return err
+		}
+		return tx.AddSigningKey(ctx, newKey(kept[len(kept)-1].generation+1, now, lead))
+	})
+	if err != nil {
+		return KeyInfo{}, fmt.Errorf("rotate the signing key: %w", err)
+	}
+	if id, err = b.reload(ctx); err != nil {
+		return KeyInfo{}, err
+	}
+	infos := id.keys.describe(b.now())
+	return infos[len(infos)-1], nil
+}
+
+func (keys keyring) describe(now time.Time) []KeyInfo {
+	signing, _ := keys.signing(now)
+	infos := []KeyInfo{}
+	for _, k := range keys.published(now) {
+		info := KeyInfo{ID: k.id, State: Upcoming, CreatedAt: k.createdAt, SignsFrom: k.signsFrom}
+		if !k.signsUntil.IsZero() {
+			info.SignsUntil, info.PublishedUntil = new(k.signsUntil), new(k.signsUntil.Add(retirement))
+		}
+		overtaken := !k.signsUntil.IsZero() && !k.signsUntil.After(k.signsFrom) // it will never sign
+		if k.generation == signing.generation {
+			info.State = Signing
+		} else if k.generation < signing.generation || overtaken {
+			info.State = Retiring
+		}
+		infos = append(infos, info)
+	}
+	return infos
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// BotProfile is who the bot says it is.
+type BotProfile struct {
+	Name      string
+	PublicURL string
+	Contact   string
+}
+
+// SigningKey is a private key of the bot.
+type SigningKey struct {
+	Generation int64  // counts from 1
+	Seed       string // of an Ed25519 key, in hex
+	CreatedAt  time.Time
+	SignsFrom  time.Time
+}
+
+// BotProfile returns the saved profile, or ErrNotFound.
+func (q queries) BotProfile(ctx context.Context) (BotProfile, error) {
+	return one(ctx, q, func(p *BotProfile) []any { return []any{&p.Name, &p.PublicURL, &p.Contact} },
+		`SELECT name, public_url, contact FROM bot_profile`)
+}
+
+// SaveBotProfile replaces the profile.
+func (tx *Tx) SaveBotProfile(ctx context.Context, p BotProfile) error {
+	return tx.run(ctx, `INSERT INTO bot_profile (id, name, public_url, contact) VALUES (1, $1, $2, $3)
+		ON CONFLICT (id) DO UPDATE SET name = excluded.name, public_url = excluded.public_url, contact = excluded.contact`,
+		p.Name, p.PublicURL, p.Contact)
+}
+
+// SigningKeys returns the keys, oldest first.
+func (q queries) SigningKeys(ctx context.Context) ([]SigningKey, error) {
+	return all(ctx, q, func(k *SigningKey) []any { return []any{&k.Generation, &k.Seed, &k.CreatedAt, &k.SignsFrom} },
+		`SELECT generation, seed, created_at, signs_from FROM signing_keys ORDER BY generation`)
+}
+
+// AddSigningKey saves a key unless its generation or a later one exists, so that racing writers make one key.
+func (tx *Tx) AddSigningKey(ctx context.Context, k SigningKey) error {
+	return tx.run(ctx, `INSERT INTO signing_keys (generation, seed, created_at, signs_from)
+		SELECT CAST($1 AS BIGINT), $2, $3, $4 WHERE NOT EXISTS (SELECT 1 FROM signing_keys WHERE generation > $1)
+		ON CONFLICT (generation) DO NOTHING`, k.Generation, k.Seed, k.CreatedAt, k.SignsFrom)
+}
+
+// DeleteSigningKeysBefore destroys the keys of earlier generations.
+func (tx *Tx) DeleteSigningKeysBefore(ctx context.Context, generation int64) error {
+	return tx.run(ctx, `DELETE FROM signing_keys WHERE generation < $1`, generation)
+}
