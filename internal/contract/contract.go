@@ -2,7 +2,13 @@
 // Running workflows hold these names and JSON fields in their histories, so they only ever grow.
 package contract
 
-import "strings"
+import (
+	"errors"
+	"strings"
+)
+
+// ErrNoWorkflow reports a signal or query for a feed that has no running workflow.
+var ErrNoWorkflow = errors.New("no workflow is running for this feed")
 
 // Kind is a type of workflow. Each workflow looks after one row of the store.
 type Kind string
@@ -14,6 +20,7 @@ const (
 	Icon      Kind = "icon"
 	Lease     Kind = "lease"
 	Webhook   Kind = "webhook"
+	Preview   Kind = "preview"
 )
 
 // WorkflowID is the id of the workflow that looks after the row with this id.

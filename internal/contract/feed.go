@@ -2,6 +2,13 @@ package contract
 
 import "time"
 
+// The activities of a feed's workflow.
+const (
+	ActivitySync  = "ReadSchedule"
+	ActivityBoost = "SetBoost"
+	ActivityCheck = "Check"
+)
+
 // Status sums up a feed.
 type Status string
 
@@ -36,10 +43,11 @@ type Boost struct {
 	Reader string `json:"reader,omitempty"`
 }
 
-// FeedInput starts a feed's workflow. State is set when a run continues an earlier one.
+// FeedInput starts a feed's workflow. State and Again are set when a run continues an earlier one.
 type FeedInput struct {
-	ID    string     `json:"id"`
-	State *FeedState `json:"state,omitempty"`
+	Input
+	State *FeedState  `json:"state,omitempty"`
+	Again *CheckInput `json:"again,omitempty"`
 }
 
 // FeedState is all that a feed's workflow knows. Every activity answers with a fresh one.
@@ -96,7 +104,7 @@ type CheckInput struct {
 	// Due is the time that the timer was set for; it is zero for a refresh.
 	Due time.Time `json:"due,omitzero"`
 	Way Way       `json:"way,omitempty"`
-	// Tried lists the ways that failed, Missing those with no worker, and Failure is the first failure.
+	// Tried lists the ways that failed, Missing those with no worker, and Failure is the latest failure.
 	Tried   []Way    `json:"tried,omitempty"`
 	Missing []Way    `json:"missing,omitempty"`
 	Failure *Failure `json:"failure,omitempty"`
@@ -114,7 +122,7 @@ type Failure struct {
 	InBrowser bool `json:"in_browser,omitempty"`
 }
 
-// CheckResult holds the feed's new state, or else the next try.
+// CheckResult holds the feed's new state, or the next try. With both, that try waits for the timer.
 type CheckResult struct {
 	State *FeedState  `json:"state,omitempty"`
 	Again *CheckInput `json:"again,omitempty"`

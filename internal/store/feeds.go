@@ -146,6 +146,13 @@ func (tx *Tx) LockFeed(ctx context.Context, id string, now time.Time) (Feed, err
 	return tx.Feed(ctx, id, now)
 }
 
+// RereadAudience brings f up to date after a change to its subscriptions or boosts.
+func (tx *Tx) RereadAudience(ctx context.Context, f *Feed, now time.Time) error {
+	fresh, err := tx.Feed(ctx, f.ID, now)
+	f.Audience = fresh.Audience
+	return err
+}
+
 // SaveState writes a feed's State and Validators.
 func (tx *Tx) SaveState(ctx context.Context, f *Feed) error {
 	return tx.run(ctx, `UPDATE feeds SET status = $2, next_check_at = $3, checks = $4, last_check_id = $5,

@@ -53,7 +53,7 @@ func (s *Store) ClaimWakeups(ctx context.Context, now, retry time.Time, limit in
 		return nil, err
 	}
 	err = s.WriteLight(ctx, func(tx *Tx) error {
-		// A change that users wait for goes before a long import, which is marked with a time of its own.
+		// Newest first: a change that users wait for goes before the rest of a long import.
 		claimed, err = all(ctx, tx.queries, (*Wakeup).fields, `UPDATE wakeups SET at = $2
 			WHERE at <= $1 AND (kind, id) IN (SELECT kind, id FROM wakeups WHERE at <= $1 ORDER BY at DESC LIMIT $3)
 			RETURNING kind, id, at, label`, now, retry, limit)

@@ -123,6 +123,7 @@ CREATE TABLE entries (
     dated         BOOLEAN NOT NULL,
     backfill      BOOLEAN NOT NULL,
     first_seen_at BIGINT NOT NULL,
+    logged_at     BIGINT NOT NULL,
     published_at  BIGINT NOT NULL,
     updated_at    BIGINT NOT NULL,
     page_id       TEXT NOT NULL,

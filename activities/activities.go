@@ -1,0 +1,78 @@
+// Package activities gives the use cases their Temporal names, and adds what Temporal needs of them.
+package activities
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+)
+
+// HeartbeatEvery is well inside the time after which workflows take a worker for dead.
+const HeartbeatEvery = 4 * time.Second
+
+// A check that still fails after this many attempts, with the store there, will not work by being repeated.
+const hopeless = 5
+
+// Registry is a worker or a test environment.
+type Registry interface {
+	RegisterActivityWithOptions(fn any, options activity.RegisterOptions)
+}
+
+// Step takes one step of a chore.
+type Step func(ctx context.Context, id string) (contract.Step, error)
+
+// RegisterFeed adds the activities of a feed's workflow.
+func RegisterFeed(r Registry, checker *feeds.Checker) {
+	r.RegisterActivityWithOptions(checker.Sync, activity.RegisterOptions{Name: contract.ActivitySync})
+	r.RegisterActivityWithOptions(checker.Boost, activity.RegisterOptions{Name: contract.ActivityBoost})
+	r.RegisterActivityWithOptions(func(ctx context.Context, in contract.CheckInput) (contract.CheckResult, error) {
+		defer heartbeat(ctx)()
+		result, err := check(ctx, checker, in)
+		if err != nil && ctx.Err() == nil && activity.GetInfo(ctx).Attempt >= hopeless && checker.Store.Ping(ctx) == nil {
+			activity.GetLogger(ctx).Error("gave up a check", "error", err)
+			return checker.GiveUp(ctx, in)
+		}
+		return result, err
+	}, activity.RegisterOptions{Name: contract.ActivityCheck})
+}
+
+func check(ctx context.Context, checker *feeds.Checker, in contract.CheckInput) (result contract.CheckResult, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return checker.Check(ctx, in)
+}
+
+// RegisterStep adds the activity of a chore.
+func RegisterStep(r Registry, kind contract.Kind, step Step) {
+	r.RegisterActivityWithOptions(func(ctx context.Context, id string) (contract.Step, error) {
+		defer heartbeat(ctx)()
+		return step(ctx, id)
+	}, activity.RegisterOptions{Name: kind.StepActivity()})
+}
+
+// heartbeat tells Temporal that the activity lives, until stop is called. A short one never has to.
+func heartbeat(ctx context.Context) (stop func()) {
+	if activity.GetInfo(ctx).IsLocalActivity {
+		return func() {}
+	}
+	beating, stop := context.WithCancel(ctx)
+	go func() {
+		for {
+			select {
+			case <-beating.Done():
+				return
+			case <-time.After(HeartbeatEvery):
+				activity.RecordHeartbeat(ctx)
+			}
+		}
+	}()
+	return stop
+}

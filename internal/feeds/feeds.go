@@ -1,0 +1,62 @@
+// Package feeds holds the use cases. A Service does what apps ask for; a Checker does what workflows ask for.
+package feeds
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// Fetcher is the door to the network, or a browser behind it.
+type Fetcher interface {
+	Do(context.Context, fetch.Request) (*fetch.Response, error)
+}
+
+// Event is a finished check, or one that was held.
+type Event struct {
+	Feed store.Feed
+	// Check is nil for a hold.
+	Check *store.Check
+	// Late is how long after its time a scheduled check began.
+	Late      time.Duration
+	Scheduled bool
+}
+
+// Base is what the Service and the Checker both stand on.
+type Base struct {
+	Store *store.Store
+	Now   func() time.Time
+	// Observe hears of every check, for logs and metrics.
+	Observe func(Event)
+}
+
+// Code tells programs why a request was refused.
+type Code string
+
+// The reasons for a refusal.
+const (
+	InvalidURL       Code = "invalid_url"
+	NotAFeed         Code = "not_a_feed"
+	Unreachable      Code = "unreachable"
+	RobotsDisallowed Code = "robots_disallowed"
+	DomainBlocked    Code = "domain_blocked"
+	AddressRefused   Code = "address_refused"
+	InvalidInput     Code = "invalid_input"
+	BoostForbidden   Code = "boost_forbidden"
+	RefreshForbidden Code = "refresh_forbidden"
+)
+
+// Refusal is a request that cannot be granted. Detail is for people.
+type Refusal struct {
+	Code   Code
+	Detail string
+}
+
+func (r *Refusal) Error() string { return r.Detail }
+
+func refuse(code Code, format string, args ...any) *Refusal {
+	return &Refusal{code, fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,121 @@
+package ingest
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/tidings-fetch/tidings/internal/parse"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// item is an entry of the document in hand. Its content is sanitised only if somebody asks.
+type item struct {
+	parse.Item
+	keys store.Keys
+	// seen is the stored entry that it is, if any.
+	seen *store.Seen
+	// sanitised is kept from the first asking until the item is drafted.
+	sanitised *store.Body
+}
+
+// Stored keys outlive releases: a change to any hash here makes known entries look edited or new.
+
+func newItem(source parse.Item) *item {
+	it := &item{Item: source, keys: store.Keys{
+		GUID:        hash(withoutScheme(source.GUID)),
+		Link:        hash(linkKey(source.URL)),
+		Title:       hash(source.Title),
+		Fingerprint: int64(source.Fingerprint),
+	}}
+	if it.keys.GUID == 0 && it.keys.Link == 0 && it.keys.Title == 0 {
+		// A bare note has only its text to be known by.
+		if it.keys.Title = hash(source.Content().Text); it.keys.Title == 0 {
+			it.keys.Title = it.keys.Fingerprint
+		}
+	}
+	return it
+}
+
+// body sanitises the item, and completes its keys.
+func (it *item) body() *store.Body {
+	if it.sanitised != nil {
+		return it.sanitised
+	}
+	c := it.Content()
+	b := &store.Body{
+		GUID: it.GUID, Title: it.Title, URL: it.URL, Author: c.Author, Summary: c.Summary, HTML: c.HTML, ImageURL: c.ImageURL,
+		Categories: jsonArray(c.Categories), Enclosures: jsonArray(c.Enclosures),
+	}
+	it.keys.Content = hash(b.Title, b.URL, b.Author, b.Summary, b.HTML, b.ImageURL, string(b.Categories), string(b.Enclosures))
+	wording := []string{wordsOf(c.Text)}
+	for _, enclosure := range c.Enclosures {
+		path, _, _ := strings.Cut(enclosure.URL, "?")
+		wording = append(wording, path)
+	}
+	it.keys.Words = hash(wording...)
+	it.sanitised = b
+	return b
+}
+
+func (it *item) words() int64 {
+	it.body()
+	return it.keys.Words
+}
+
+// wordsOf drops the words that hold a digit: counters, clocks and most tokens.
+func wordsOf(text string) string {
+	var words strings.Builder
+	words.Grow(len(text))
+	for word := range strings.FieldsSeq(text) {
+		if !strings.ContainsFunc(word, unicode.IsDigit) {
+			words.WriteString(word)
+		}
+	}
+	return words.String()
+}
+
+// hash gives 0 for nothing.
+func hash(parts ...string) int64 {
+	var sum uint64
+	for i, part := range parts {
+		if part != "" {
+			sum = xxh3.HashStringSeed(part, sum+uint64(i))
+		}
+	}
+	return int64(sum)
+}
+
+func withoutScheme(s string) string {
+	for _, scheme := range []string{"http://", "https://"} {
+		if rest, found := strings.CutPrefix(s, scheme); found {
+			return strings.TrimPrefix(rest, "www.")
+		}
+	}
+	return s
+}
+
+// linkKey is a link without what changes while the page stays the same.
+func linkKey(link string) string {
+	link, fragment, _ := strings.Cut(withoutScheme(link), "#")
+	path, query, _ := strings.Cut(link, "?")
+	params := slices.DeleteFunc(strings.Split(query, "&"), func(param string) bool {
+		name, _, _ := strings.Cut(strings.ToLower(param), "=")
+		return strings.HasPrefix(name, "utm_") || slices.Contains([]string{"fbclid", "gclid", "phpsessid", "jsessionid"}, name)
+	})
+	if path == "" {
+		return ""
+	}
+	return strings.TrimSuffix(path, "/") + "?" + strings.Join(params, "&") + "#" + fragment
+}
+
+func jsonArray[T string | parse.Enclosure](values []T) json.RawMessage {
+	if len(values) == 0 {
+		return json.RawMessage("[]")
+	}
+	text, _ := json.Marshal(values) // strings and numbers always encode
+	return text
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+)
+
+// Icon is an icon that feeds declare, or, with no FallbackID, a site's own, whose URL is the site's origin.
+type Icon struct {
+	ID, URL, FallbackID string
+	// Candidate is which of a site's usual paths is tried next.
+	Candidate int
+	NextAt    time.Time
+	// FetchedAt is when the last look ended, and MediaType is empty if no look ever found an image.
+	FetchedAt time.Time
+	MediaType string
+}
+
+// Image is an icon's bytes.
+type Image struct {
+	MediaType string
+	Data      []byte
+}
+
+// IconID is the id of the icon for a site's origin and what its feed declares, if anything.
+func IconID(origin, declared string) string { return KeyOf(origin + " " + declared) }
+
+// EnsureIcon adds an icon if it is new, and has it looked after.
+func (tx *Tx) EnsureIcon(ctx context.Context, origin, declared string, now time.Time) error {
+	icon := Icon{ID: IconID(origin, ""), URL: origin}
+	if declared != "" {
+		if err := tx.addIcon(ctx, icon); err != nil {
+			return err
+		}
+		icon = Icon{ID: IconID(origin, declared), URL: declared, FallbackID: icon.ID}
+	}
+	if err := tx.addIcon(ctx, icon); err != nil {
+		return err
+	}
+	return tx.WantIcon(ctx, icon.ID, icon.URL, now)
+}
+
+func (tx *Tx) addIcon(ctx context.Context, icon Icon) error {
+	return tx.run(ctx, `INSERT INTO icons (id, url, fallback_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, icon.ID, icon.URL, icon.FallbackID)
+}
+
+// WantIcon has an icon looked after, unless it is already. A first add gets a moment to find the icon itself.
+func (tx *Tx) WantIcon(ctx context.Context, id, url string, now time.Time) error {
+	return tx.run(ctx, `INSERT INTO wakeups (kind, id, at, label) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		contract.Icon, id, now.Add(5*time.Second), feedurl.Display(url))
+}
+
+// Icon reads an icon without its bytes.
+func (q queries) Icon(ctx context.Context, id string) (Icon, error) {
+	return one(ctx, q, func(i *Icon) []any {
+		return []any{&i.ID, &i.URL, &i.FallbackID, &i.Candidate, &i.NextAt, &i.FetchedAt, &i.MediaType}
+	}, `SELECT id, url, fallback_id, candidate, next_at, fetched_at, media_type FROM icons WHERE id = $1`, id)
+}
+
+// IconWanted reports whether a feed that is being checked shows an icon.
+func (q queries) IconWanted(ctx context.Context, id string) (bool, error) {
+	return one(ctx, q, value[bool], `SELECT EXISTS (SELECT 1 FROM feeds WHERE status IN ('ok', 'failing') AND icon_id IN (
+		SELECT id FROM icons WHERE id = $1 UNION ALL SELECT id FROM icons WHERE fallback_id = $1 AND media_type = ''))`, id)
+}
+
+// SaveIcon writes an icon's progress, and its image if one was found.
+func (tx *Tx) SaveIcon(ctx context.Context, icon Icon, found *Image) error {
+	if found != nil {
+		if err := tx.run(ctx, `UPDATE icons SET media_type = $2, data = $3 WHERE id = $1`, icon.ID, found.MediaType, found.Data); err != nil {
+			return err
+		}
+	}
+	return tx.run(ctx, `UPDATE icons SET candidate = $2, next_at = $3, fetched_at = $4 WHERE id = $1`,
+		icon.ID, icon.Candidate, icon.NextAt, icon.FetchedAt)
+}
+
+// IconImage returns the image for a feed's IconID: the declared one, or else the site's.
+func (q queries) IconImage(ctx context.Context, id string) (Image, error) {
+	return one(ctx, q, func(i *Image) []any { return []any{&i.MediaType, &i.Data} }, `SELECT media_type, data FROM icons
+		WHERE id IN ($1, (SELECT fallback_id FROM icons WHERE id = $1)) AND media_type <> '' ORDER BY fallback_id DESC LIMIT 1`, id)
+}
+
+// PruneIcons deletes the icons that no feed shows or falls back on.
+func (tx *Tx) PruneIcons(ctx context.Context) error {
+	return tx.runAll(ctx, []string{
+		`DELETE FROM icons WHERE NOT EXISTS (SELECT 1 FROM feeds WHERE icon_id = icons.id)
+			AND NOT EXISTS (SELECT 1 FROM icons declared WHERE declared.fallback_id = icons.id)`,
+		`DELETE FROM wakeups WHERE kind = 'icon' AND NOT EXISTS (SELECT 1 FROM icons WHERE icons.id = wakeups.id)`,
+	})
+}

@@ -1,0 +1,167 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Errors of ParseCursor.
+var (
+	ErrCursorMalformed = errors.New("this is not a cursor of the entry log")
+	ErrCursorStale     = errors.New("the cursor is from before a restore, or from another store, and would skip entries")
+)
+
+// A page of the log ends early once it holds this much content.
+const pageBytes = 32 << 20
+
+// Up to this many feeds, a reader's entries are found feed by feed; past it, by walking the log.
+const fewFeeds = 2000
+
+// Entry is an entry in the log.
+type Entry struct {
+	EntryRef
+	Seq                                 int64
+	Backfill                            bool
+	PublishedAt, UpdatedAt, FirstSeenAt time.Time
+	Body
+}
+
+// PublicID is the entry's id as apps see it.
+func (r EntryRef) PublicID() string { return r.FeedID + "-" + strconv.FormatUint(uint64(r.ID), 36) }
+
+const selectEntries = `SELECT feed_id, id, seq, backfill, published_at, updated_at, first_seen_at, guid, title, url, author,
+	summary, content_html, CASE WHEN image_url = '' THEN page_image ELSE image_url END, categories, enclosures FROM entries `
+
+func (e *Entry) fields() []any {
+	return []any{&e.FeedID, &e.ID, &e.Seq, &e.Backfill, &e.PublishedAt, &e.UpdatedAt, &e.FirstSeenAt, &e.GUID, &e.Title, &e.URL,
+		&e.Author, &e.Summary, &e.HTML, &e.ImageURL, (*[]byte)(&e.Categories), (*[]byte)(&e.Enclosures)}
+}
+
+// LogFilter selects entries of the log; an empty Feed or Reader selects all.
+type LogFilter struct {
+	Feed, Reader string
+	After        int64
+	Limit        int
+}
+
+// Log returns entries in log order, and the position to go on from.
+func (q queries) Log(ctx context.Context, filter LogFilter) (entries []Entry, next int64, err error) {
+	head, err := q.LogHead(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	positions, err := q.logPositions(ctx, filter, head)
+	if err != nil {
+		return nil, 0, err
+	}
+	next = max(head, filter.After)
+	if len(positions) == filter.Limit {
+		next = positions[len(positions)-1]
+	}
+	// Read in parts, so that a run of huge entries cannot fill the memory. An entry that moved
+	// meanwhile is missing here and found later.
+	const part = 100
+	size := 0
+	for from := 0; from < len(positions); from += part {
+		if size > pageBytes {
+			return entries, positions[from-1], nil
+		}
+		read, err := all(ctx, q, (*Entry).fields, selectEntries+`WHERE seq`+q.in("$1")+` ORDER BY seq`,
+			list(q, positions[from:min(from+part, len(positions))]))
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, e := range read {
+			size += len(e.HTML)
+		}
+		entries = append(entries, read...)
+	}
+	return entries, next, nil
+}
+
+func (q queries) logPositions(ctx context.Context, filter LogFilter, head int64) ([]int64, error) {
+	const follows = ` AND EXISTS (SELECT 1 FROM subscriptions s WHERE s.feed_id = entries.feed_id AND s.reader_id = $4)`
+	where, args := "", []any{filter.After, head, filter.Limit}
+	switch {
+	case filter.Feed != "" && filter.Reader != "":
+		where, args = follows+` AND feed_id = $5`, append(args, filter.Reader, filter.Feed)
+	case filter.Feed != "":
+		where, args = ` AND feed_id = $4`, append(args, filter.Feed)
+	case filter.Reader != "":
+		feeds, err := one(ctx, q, value[int], `SELECT count(*) FROM (SELECT 1 FROM subscriptions WHERE reader_id = $1 LIMIT $2) AS some_feeds`,
+			filter.Reader, fewFeeds)
+		if err != nil {
+			return nil, err
+		}
+		where, args = follows, append(args, filter.Reader)
+		if feeds < fewFeeds {
+			where = ` AND feed_id IN (SELECT feed_id FROM subscriptions WHERE reader_id = $4)`
+		}
+	}
+	return all(ctx, q, value[int64], `SELECT seq FROM entries WHERE seq > $1 AND seq <= $2`+where+` ORDER BY seq LIMIT $3`, args...)
+}
+
+// LatestEntries returns a feed's newest entries, newest first.
+func (q queries) LatestEntries(ctx context.Context, feedID string, limit int) ([]Entry, error) {
+	return all(ctx, q, (*Entry).fields, selectEntries+`WHERE feed_id = $1 AND seq IS NOT NULL ORDER BY posted_at DESC, seq DESC LIMIT $2`, feedID, limit)
+}
+
+// BeginEpoch marks a start of the server. A restored store lacks the epochs since its backup, and the
+// epoch of the backup ends early in it, which is how cursors that would skip entries are recognised.
+func (s *Store) BeginEpoch(ctx context.Context) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		head, err := one(ctx, tx.queries, value[int64], `SELECT seq FROM log_head`+tx.forUpdate())
+		if err != nil {
+			return err
+		}
+		return tx.run(ctx, `INSERT INTO log_epochs (number, name, start_seq)
+			VALUES ((SELECT max(number) + 1 FROM log_epochs), $1, $2)`, NewID()[:8], head)
+	})
+}
+
+// Cursor spells a position of the log for apps. It names the epoch in which the position was written,
+// so it stays the same across restarts, and survives any restore that kept the position.
+func (q queries) Cursor(ctx context.Context, position int64) (string, error) {
+	if position == 0 {
+		return "0", nil
+	}
+	epoch, err := one(ctx, q, value[string], `SELECT name FROM log_epochs WHERE start_seq < $1 ORDER BY number DESC LIMIT 1`, position)
+	return strconv.FormatInt(position, 10) + "." + epoch, err
+}
+
+// ParseCursor returns a cursor's position; the empty cursor is the start of the log.
+func (q queries) ParseCursor(ctx context.Context, cursor string) (int64, error) {
+	if cursor == "" || cursor == "0" {
+		return 0, nil
+	}
+	digits, _, found := strings.Cut(cursor, ".")
+	position, err := strconv.ParseInt(digits, 10, 64)
+	if !found || err != nil || position <= 0 {
+		return 0, ErrCursorMalformed
+	}
+	head, err := q.LogHead(ctx)
+	if err != nil {
+		return 0, err
+	}
+	ours, err := q.Cursor(ctx, position)
+	if err == nil && (position > head || ours != cursor) {
+		err = ErrCursorStale
+	}
+	return position, err
+}
+
+// PruneEntries empties the entries that last changed before a time, and returns how many.
+func (s *Store) PruneEntries(ctx context.Context, before time.Time) (total int64, err error) {
+	for pruned := int64(1); pruned > 0 && err == nil; total += pruned {
+		err = s.Write(ctx, func(tx *Tx) error {
+			pruned, err = tx.exec(ctx, `UPDATE entries SET seq = NULL, page_id = '', page_image = '', guid = '', title = '', url = '',
+					author = '', image_url = '', categories = '', enclosures = '', summary = '', content_html = ''
+				WHERE seq IN (SELECT seq FROM entries WHERE seq IS NOT NULL ORDER BY seq LIMIT 500) AND logged_at < $1`, before)
+			return err
+		})
+	}
+	return total, err
+}

@@ -1,0 +1,181 @@
+// Package workflows says what happens when. The code is deterministic and does no I/O. Feeds run for years, so
+// any change to the order of timers and activities goes behind workflow.GetVersion.
+package workflows
+
+import (
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+)
+
+// A run hands over to a new one at this many events, about two dozen checks. At scale most checks replay
+// the history, so a short one is cheaper.
+const maxHistory = 150
+
+var (
+	hostAttribute   = temporal.NewSearchAttributeKeyKeyword(contract.AttributeHost)
+	statusAttribute = temporal.NewSearchAttributeKeyKeyword(contract.AttributeStatus)
+)
+
+type feed struct {
+	id    string
+	state contract.FeedState
+	// again is a second try that waits for its turn.
+	again  *contract.CheckInput
+	checks int
+	inbox  inbox
+	timer  timer
+	story  story
+}
+
+// Feed is the life of one feed: sleep until a check is due or a signal comes, act, and sleep again.
+// It ends only when the feed is purged or merged, and returns which.
+func Feed(ctx workflow.Context, in contract.FeedInput) (string, error) {
+	f := &feed{id: in.ID, again: in.Again, inbox: newInbox(ctx)}
+	if err := workflow.SetQueryHandler(ctx, contract.QueryStatus, func() (contract.Schedule, error) {
+		return f.state.Schedule, nil
+	}); err != nil {
+		return "", err
+	}
+	var err error
+	if in.State != nil {
+		err = f.adopt(ctx, in.State)
+	} else {
+		drain(f.inbox.wake)
+		err = f.sync(ctx)
+	}
+	for ; err == nil; err = f.turn(ctx) {
+		switch {
+		case f.inbox.waiting():
+			// Signals do not carry over, so the run goes on until it has dealt with them.
+		case f.state.Gone != "":
+			return f.state.Gone, nil
+		case workflow.GetInfo(ctx).GetCurrentHistoryLength() >= maxHistory:
+			return "", workflow.NewContinueAsNewError(ctx, contract.Feed.WorkflowType(),
+				contract.FeedInput{Input: in.Input, State: &f.state, Again: f.again})
+		}
+	}
+	return "", err
+}
+
+// turn waits for the timer or for signals, and does what they ask.
+func (f *feed) turn(ctx workflow.Context) error {
+	if !f.inbox.waiting() {
+		f.setTimer(ctx)
+	}
+	if err := workflow.Await(ctx, func() bool { return f.timer.fired() || f.inbox.waiting() }); err != nil {
+		return err
+	}
+	if boost, found := f.inbox.takeBoost(); found {
+		return f.boost(ctx, boost)
+	}
+	// Signals are taken before the request, so a refresh that arrives during it gets one of its own.
+	woken, refresh := drain(f.inbox.wake), drain(f.inbox.refresh)
+	rang, at := f.timer.take()
+	switch due := f.state.Schedule.NextCheckAt; {
+	case refresh:
+		return f.check(ctx, time.Time{})
+	case rang && due != nil && !at.Before(*due):
+		return f.check(ctx, *due)
+	case rang || woken:
+		return f.sync(ctx)
+	}
+	return nil
+}
+
+func (f *feed) setTimer(ctx workflow.Context) {
+	s := f.state
+	switch {
+	case !s.ChangesAt.IsZero():
+		f.timer.set(ctx, s.ChangesAt, "until a boost, lease or reader runs out; "+s.Wait)
+	case s.Schedule.NextCheckAt == nil:
+		f.timer.stop()
+	case s.Last != "":
+		f.timer.set(ctx, *s.Schedule.NextCheckAt, brief(s.Last)+" → "+s.Wait)
+	default:
+		f.timer.set(ctx, *s.Schedule.NextCheckAt, s.Wait)
+	}
+}
+
+func (f *feed) sync(ctx workflow.Context) error {
+	var state contract.FeedState
+	if err := workflow.ExecuteLocalActivity(local(ctx, ""), contract.ActivitySync, f.id).Get(ctx, &state); err != nil {
+		return err
+	}
+	return f.adopt(ctx, &state)
+}
+
+func (f *feed) boost(ctx workflow.Context, in contract.BoostInput) error {
+	in.FeedID = f.id
+	summary := "boost"
+	if in.End {
+		summary = "end a boost"
+	}
+	var state contract.FeedState
+	if err := workflow.ExecuteLocalActivity(local(ctx, summary), contract.ActivityBoost, in).Get(ctx, &state); err != nil {
+		return err
+	}
+	return f.adopt(ctx, &state)
+}
+
+// check goes through the tries of one check. due is zero for a refresh.
+func (f *feed) check(ctx workflow.Context, due time.Time) error {
+	f.checks++
+	id := fmt.Sprintf("%s.%d", workflow.GetInfo(ctx).WorkflowExecution.RunID, f.checks)
+	in := contract.CheckInput{FeedID: f.id, ID: id, Way: f.state.Way}
+	if f.again != nil {
+		in = *f.again
+	}
+	in.Due = due
+	for {
+		var result contract.CheckResult
+		switch err := f.try(ctx, in).Get(ctx, &result); {
+		case unstaffed(err):
+			in.Missing, in.Way = append(in.Missing, in.Way), contract.Plain
+		case err != nil:
+			return err
+		case result.State == nil:
+			in = *result.Again
+		default:
+			f.again = result.Again
+			return f.adopt(ctx, result.State)
+		}
+	}
+}
+
+// try runs the check of a quick site inside this workflow task, at half the cost. Any other goes through a task queue.
+func (f *feed) try(ctx workflow.Context, in contract.CheckInput) workflow.Future {
+	summary := "check " + f.state.Name
+	if in.Due.IsZero() {
+		summary = "refresh " + f.state.Name
+	}
+	if in.Failure != nil {
+		summary = "try again after: " + in.Failure.Message
+	}
+	if in.Way != contract.Plain {
+		summary = "via " + string(in.Way) + ": " + summary
+	} else if f.state.Quick {
+		return workflow.ExecuteLocalActivity(local(ctx, summary), contract.ActivityCheck, in)
+	}
+	return workflow.ExecuteActivity(queued(ctx, in.Way.Queue(), summary), contract.ActivityCheck, in)
+}
+
+// adopt takes over a new state, and shows it in the Web UI.
+func (f *feed) adopt(ctx workflow.Context, state *contract.FeedState) error {
+	f.state = *state
+	if state.Gone != "" {
+		return nil
+	}
+	workflow.SetCurrentDetails(ctx, f.story.tell(state, workflow.Now(ctx)))
+	shown := workflow.GetTypedSearchAttributes(ctx)
+	host, _ := shown.GetKeyword(hostAttribute)
+	status, _ := shown.GetKeyword(statusAttribute)
+	if host == state.Host && status == string(state.Status) {
+		return nil
+	}
+	return workflow.UpsertTypedSearchAttributes(ctx, hostAttribute.ValueSet(state.Host), statusAttribute.ValueSet(string(state.Status)))
+}

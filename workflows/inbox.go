@@ -1,0 +1,72 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/interceptor"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+)
+
+// inbox holds a feed's signals. It only ever uses ReceiveAsync, since Receive would go on blocking
+// after a payload that it cannot read.
+type inbox struct {
+	boosts, refresh, wake workflow.ReceiveChannel
+}
+
+func newInbox(ctx workflow.Context) inbox {
+	return inbox{
+		boosts:  workflow.GetSignalChannel(ctx, contract.SignalBoost),
+		refresh: workflow.GetSignalChannel(ctx, contract.SignalRefresh),
+		wake:    workflow.GetSignalChannel(ctx, contract.SignalWake),
+	}
+}
+
+func (i inbox) waiting() bool { return i.boosts.Len()+i.refresh.Len()+i.wake.Len() > 0 }
+
+func (i inbox) takeBoost() (in contract.BoostInput, found bool) {
+	found = i.boosts.ReceiveAsync(&in)
+	return in, found
+}
+
+func drain(signals workflow.ReceiveChannel) (found bool) {
+	for signals.ReceiveAsync(nil) {
+		found = true
+	}
+	return found
+}
+
+// Interceptors must be given to every worker that runs these workflows.
+func Interceptors() []interceptor.WorkerInterceptor {
+	return []interceptor.WorkerInterceptor{&boostOrder{}}
+}
+
+// boostOrder puts boost and unboost signals on one channel. On two, those that arrive together
+// would lose their order.
+type boostOrder struct {
+	interceptor.WorkerInterceptorBase
+}
+
+func (*boostOrder) InterceptWorkflow(_ workflow.Context, next interceptor.WorkflowInboundInterceptor) interceptor.WorkflowInboundInterceptor {
+	return &boostSignals{interceptor.WorkflowInboundInterceptorBase{Next: next}}
+}
+
+type boostSignals struct {
+	interceptor.WorkflowInboundInterceptorBase
+}
+
+func (b *boostSignals) HandleSignal(ctx workflow.Context, signal *interceptor.HandleSignalInput) error {
+	if signal.SignalName != contract.SignalBoost && signal.SignalName != contract.SignalUnboost {
+		return b.Next.HandleSignal(ctx, signal)
+	}
+	in := contract.BoostInput{End: signal.SignalName == contract.SignalUnboost}
+	if err := converter.GetDefaultDataConverter().FromPayloads(signal.Arg, &in.Boost); err != nil {
+		workflow.GetLogger(ctx).Warn("dropped a signal whose payload cannot be read", "signal", signal.SignalName, "error", err)
+		return nil
+	}
+	arg, err := converter.GetDefaultDataConverter().ToPayloads(in)
+	if err != nil {
+		return err
+	}
+	return b.Next.HandleSignal(ctx, &interceptor.HandleSignalInput{SignalName: contract.SignalBoost, Arg: arg})
+}

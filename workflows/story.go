@@ -1,0 +1,38 @@
+package workflows
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+)
+
+const (
+	storyLength = 8
+	storyTime   = "2 Jan 15:04:05 UTC"
+)
+
+// story is the latest checks of this run, newest first.
+type story []string
+
+// tell adds the state's check, if it has one, and returns the Markdown for the top of the feed's page in the Web UI.
+func (s *story) tell(state *contract.FeedState, now time.Time) string {
+	if state.Last != "" {
+		line := "- " + now.UTC().Format(storyTime) + ": " + contract.Literal(state.Last)
+		*s = append(story{line}, (*s)[:min(len(*s), storyLength-1)]...)
+	}
+	next := contract.Literal(state.Wait)
+	if at := state.Schedule.NextCheckAt; at != nil {
+		next = "Next check " + at.UTC().Format(storyTime) + ", " + next
+	}
+	return "**" + contract.Literal(state.Name) + "** is " + string(state.Status) + ". " + next + "\n\n" + strings.Join(*s, "\n")
+}
+
+// brief leaves room in a summary for what follows.
+func brief(text string) string {
+	const room = 100
+	if len(text) <= room {
+		return text
+	}
+	return strings.ToValidUTF8(text[:room], "") + "…"
+}
