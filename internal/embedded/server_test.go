@@ -32,7 +32,10 @@ func exclaim(_ context.Context, s string) (string, error) { return s + "!", nil 
 
 // echoSignal passes a signal's text through a timer, a local activity and an ordinary one.
 func echoSignal(ctx workflow.Context) (string, error) {
-	var text string
+	text := "nothing yet"
+	if err := workflow.SetQueryHandler(ctx, "text", func() (string, error) { return text, nil }); err != nil {
+		return "", err
+	}
 	workflow.GetSignalChannel(ctx, "say").Receive(ctx, &text)
 	if err := workflow.Sleep(ctx, time.Millisecond); err != nil {
 		return "", err
@@ -91,6 +94,13 @@ func TestWorkflowsRunAlikeOverTCPAndDirectCalls(t *testing.T) {
 			check(t, err)
 			return len(list.Executions) == 1 && list.Executions[0].Execution.WorkflowId == "a"
 		})
+		// A closed run is in no worker's cache, so its history has to travel with the query.
+		var text string
+		answer, err := c.QueryWorkflow(t.Context(), "a", "", "text")
+		check(t, err)
+		if err := answer.Get(&text); text != "hello!!" {
+			t.Errorf("query = %q, %v", text, err)
+		}
 		described, err := c.DescribeWorkflow(t.Context(), "b", "")
 		check(t, err)
 		if summary, _ := described.GetStaticSummary(); summary != "about b" {

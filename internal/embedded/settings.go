@@ -52,6 +52,10 @@ var settings = dc.StaticClient{
 	// expiry of that turn's time-outs, since most workflows then sleep for hours.
 	dc.HistoryCacheHostLevelMaxSize.Key(): 8000,
 
+	// A history on its way to a worker is decoded once, by the frontend, not at every hop.
+	dc.SendRawHistoryBetweenInternalServices.Key(): true,
+	dc.SendRawHistoryBytesToMatchingService.Key():  true,
+
 	// No timer fires sooner than this after it is set. The default is a second.
 	dc.TimerProcessorMaxTimeShift.Key(): 100 * time.Millisecond,
 

@@ -5,6 +5,7 @@ package embedded
 import (
 	"context"
 	"database/sql/driver"
+	"strings"
 )
 
 // maxStatements is several times what the server uses. Searches and multi-row inserts vary without end.
@@ -70,7 +71,8 @@ func (c *cachingConn) compiled(query string) (statement, error) {
 	if len(c.statements) == maxStatements {
 		c.forget()
 	}
-	s, err := c.Prepare(query)
+	// SQLite plans a bare LIMIT parameter by its value, and so compiles again at every run.
+	s, err := c.Prepare(strings.ReplaceAll(query, "LIMIT ?", "LIMIT CAST(? AS INTEGER)"))
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,7 @@ func TestWebUIServesOnlyItsOwnOrigin(t *testing.T) {
 	}{
 		{name: "page", method: "GET", path: "/", status: 200, contains: "<html"},
 		{name: "workflow", method: "GET", path: workflow, host: "localhost:1", status: 200, contains: `"Host"`},
+		{name: "history", method: "GET", path: workflow + "/history", status: 200, contains: "workflowExecutionStartedEventAttributes"},
 		{name: "no news", method: "GET", path: "/api/v1/settings", status: 200, contains: `"DisableNewsFetch":true`},
 		{name: "no version check", method: "GET", path: "/api/v1/settings", status: 200, contains: `"NotifyOnNewVersion":false`},
 		{name: "own signal", method: "POST", path: workflow + "/signal/say", site: "same-origin", status: 200},
