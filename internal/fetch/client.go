@@ -3,14 +3,14 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"time"
 
-	"github.com/tidings-fetch/tidings/internal/robots"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -20,34 +20,74 @@ type Identity interface {
 	Sign(ctx context.Context, req *http.Request) error
 }
 
-// Config sets up a Client.
+// Config sets up a Client. Store and Identity are required.
 type Config struct {
-	Store        *store.Store
-	Identity     Identity
-	AllowNets    []netip.Prefix
-	SourceIP     netip.Addr
+	Store     *store.Store
+	Identity  Identity
+	AllowNets []netip.Prefix // non-public networks that may be fetched
+	SourceIP  netip.Addr
+	// LoopbackOnly knows no names but localhost, *.localhost and *.test, and reaches only loopback.
+	// AllowNets must still cover it.
 	LoopbackOnly bool
+	RootCAs      *x509.CertPool // nil trusts the system's
 	Now          func() time.Time
 	Limits       Limits
 }
 
-// Limits bound a request. A zero field takes its default.
+// The usual time limits.
+const (
+	HeadersTimeout = 30 * time.Second
+	TotalTimeout   = 2 * time.Minute
+)
+
+// Limits bound the time that a request spends on the network. A zero field takes its default.
 type Limits struct {
-	Headers time.Duration
-	Total   time.Duration
+	Headers time.Duration // from dialling to the response's headers, on each hop
+	Total   time.Duration // all hops and the body
 }
 
-// Client makes requests.
-type Client struct{}
+// robots is the time for a whole robots.txt. It is short, or a host that never answers would cost a check twice over.
+func (l Limits) robots() time.Duration { return l.Headers / 3 }
 
-var errUnbuilt = errors.New("fetch: not built yet")
-
-func New(Config) (*Client, error)                                { return &Client{}, nil }
-func (c *Client) Do(context.Context, Request) (*Response, error) { return nil, errUnbuilt }
-func (c *Client) Standing(context.Context, Kind, string) error   { return errUnbuilt }
-func (c *Client) Robots(context.Context, Kind, string) (robots.Verdict, error) {
-	return robots.Verdict{}, errUnbuilt
+// Client makes requests. It is safe for concurrent use.
+type Client struct {
+	store     *store.Store
+	identity  Identity
+	now       func() time.Time
+	limits    Limits
+	dialer    *dialer
+	transport *http.Transport
+	budget    *budget
+	domains   domainCache
+	robots    *robotsCache
 }
-func (c *Client) Private(ctx context.Context, rawURL string) bool { return false }
-func (c *Client) Close()                                          {}
-func isWeb(u *url.URL) bool                                       { return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" }
+
+// New returns a client that ignores proxy settings in the environment, since a proxy would hide the address from the guard.
+func New(cfg Config) (*Client, error) {
+	if cfg.Store == nil || cfg.Identity == nil {
+		return nil, errors.New("fetch: a store and an identity are required")
+	}
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
+	limits := Limits{Headers: cmp.Or(cfg.Limits.Headers, HeadersTimeout), Total: cmp.Or(cfg.Limits.Total, TotalTimeout)}
+	d, err := newDialer(cfg, limits.Headers)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{
+		store: cfg.Store, identity: cfg.Identity, now: cfg.Now, limits: limits,
+		dialer: d, transport: newTransport(d, cfg.RootCAs), budget: newBudget(), robots: newRobotsCache(),
+	}, nil
+}
+
+// Close ends the idle connections.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
+
+// Do makes a request and follows its redirects. Any HTTP status is a Response. An error is a *Held,
+// an *Error, or else our own fault, such as a store that is away or a cancelled ctx.
+func (c *Client) Do(ctx context.Context, req Request) (*Response, error) {
+	visit := c.Visit(req)
+	defer visit.Close()
+	return visit.follow(ctx)
+}

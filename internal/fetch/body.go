@@ -1,0 +1,105 @@
+package fetch
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+)
+
+const maxErrorBytes = 256 << 10
+
+// scratch takes the start of every body, so that one of the usual size is allocated once, at its exact length.
+var scratch = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// readBody decompresses the answer into resp, within the policy's limit and the process's budget.
+func (c *Client) readBody(ctx context.Context, resp *Response, answer *http.Response, policy Policy, clock *clock) error {
+	if answer.ContentLength == 0 || answer.StatusCode == http.StatusNotModified {
+		return nil
+	}
+	// No compression makes a body much larger than it was, so this stops one that is endless and yields nothing.
+	wire := &wireReader{body: answer.Body, policy: &policy, limit: policy.MaxBytes + policy.MaxBytes/100 + 64<<10}
+	if !policy.Truncates && answer.ContentLength > wire.limit {
+		return policy.tooLarge()
+	}
+	body, done, err := decompress(wire, answer.Header.Values("Content-Encoding"))
+	defer done()
+	if err == nil {
+		err = c.fill(ctx, resp, body, policy, clock)
+	}
+	resp.WireBytes = wire.count
+	_, ours := errors.AsType[*Error](err)
+	switch {
+	case err == nil, ours, errors.Is(err, errBusy):
+		return err
+	case wire.err != nil:
+		return wire.err
+	}
+	return failure(BadBody, "the compressed body is damaged: %v", err)
+}
+
+func (c *Client) fill(ctx context.Context, resp *Response, body io.Reader, policy Policy, clock *clock) error {
+	over := int64(1) // one byte more tells a body at the limit from one past it
+	if policy.Truncates {
+		over = 0
+	}
+	room := min(smallBody, policy.MaxBytes)
+	start := scratch.Get().(*bytes.Buffer)
+	start.Reset()
+	_, err := start.ReadFrom(io.LimitReader(body, room+over))
+	resp.Body = bytes.Clone(start.Bytes())
+	scratch.Put(start)
+
+	for err == nil && int64(len(resp.Body)) > room {
+		if room >= policy.MaxBytes {
+			return policy.tooLarge()
+		}
+		var release func()
+		if err := clock.paused(func() (err error) {
+			room, release, err = c.budget.reserve(ctx, room)
+			return err
+		}); err != nil {
+			return err
+		}
+		resp.Close()
+		resp.release = release
+		grown := bytes.NewBuffer(append(make([]byte, 0, room+over+bytes.MinRead), resp.Body...))
+		_, err = grown.ReadFrom(io.LimitReader(body, room+over-int64(grown.Len())))
+		resp.Body = grown.Bytes()
+	}
+	return err
+}
+
+func (p Policy) tooLarge() *Error {
+	size := fmt.Sprintf("%d MB", p.MaxBytes>>20)
+	if p.MaxBytes < 1<<20 {
+		size = fmt.Sprintf("%d KiB", p.MaxBytes>>10)
+	}
+	return failure(TooLarge, "the body is larger than the limit of %s", size)
+}
+
+// wireReader counts the bytes as they were sent, and remembers whether it was the network that failed.
+type wireReader struct {
+	body         io.Reader
+	policy       *Policy
+	count, limit int64
+	err          error
+}
+
+func (w *wireReader) Read(p []byte) (int, error) {
+	if w.err == nil && w.count > w.limit {
+		w.err = w.policy.tooLarge()
+	}
+	if w.err != nil {
+		return 0, w.err
+	}
+	n, err := w.body.Read(p)
+	w.count += int64(n)
+	if err != io.EOF {
+		w.err = err
+	}
+	return n, err
+}

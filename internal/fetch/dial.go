@@ -1,0 +1,103 @@
+package fetch
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/pace"
+)
+
+// dialer opens sockets. The guard sits here, after name resolution, so that no name can lead round it.
+type dialer struct {
+	net.Dialer
+	guard        guard
+	loopbackOnly bool
+	outage       outageWatch
+}
+
+func newDialer(cfg Config, timeout time.Duration) (*dialer, error) {
+	d := &dialer{guard: cfg.AllowNets, loopbackOnly: cfg.LoopbackOnly}
+	d.Timeout, d.Control = timeout, d.control
+	d.outage = outageWatch{lookup: d.lookup, connected: hasInterface}
+	if cfg.SourceIP.IsValid() {
+		source := netip.AddrPortFrom(cfg.SourceIP, 0)
+		probe, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(source))
+		if err != nil {
+			return nil, fmt.Errorf("cannot send from --source-ip %s; it must be an address of this machine: %w", cfg.SourceIP, err)
+		}
+		_ = probe.Close()
+		d.LocalAddr = net.TCPAddrFromAddrPort(source)
+	}
+	return d, nil
+}
+
+func (d *dialer) control(_, address string, _ syscall.RawConn) error {
+	to, err := netip.ParseAddrPort(address)
+	if err != nil {
+		return err
+	}
+	switch ip := to.Addr().WithZone("").Unmap(); {
+	case !d.guard.permits(ip):
+		return failure(AddressRefused, "%s is not a public address; to allow it, start with --allow-net %s", ip, netip.PrefixFrom(ip, ip.BitLen()))
+	case d.loopbackOnly && !ip.IsLoopback():
+		return failure(Network, "%s is out of reach: this instance keeps to loopback", ip)
+	}
+	return nil
+}
+
+func (d *dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	if d.loopbackOnly {
+		ips, err := d.lookup(ctx, host)
+		if err != nil {
+			return nil, err
+		}
+		return d.DialContext(ctx, network, net.JoinHostPort(ips[0].String(), port))
+	}
+	conn, err := d.DialContext(ctx, network, address)
+	if err == nil {
+		d.outage.reached(host, conn.RemoteAddr())
+	} else if d.outage.explains(ctx, host, err) {
+		return nil, errOutage
+	}
+	return conn, err
+}
+
+func (d *dialer) lookup(ctx context.Context, host string) ([]netip.Addr, error) {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{ip}, nil
+	}
+	if !d.loopbackOnly {
+		return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	}
+	if host == "localhost" || strings.HasSuffix(host, ".localhost") || strings.HasSuffix(host, ".test") {
+		return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1})}, nil
+	}
+	return nil, &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
+}
+
+func newTransport(d *dialer, roots *x509.CertPool) *http.Transport {
+	return &http.Transport{
+		DialContext:            d.dial,
+		TLSClientConfig:        &tls.Config{RootCAs: roots, ClientSessionCache: tls.NewLRUClientSessionCache(2048)},
+		TLSHandshakeTimeout:    d.Timeout, // a dial outlives the request that began it
+		ForceAttemptHTTP2:      true,
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 10 * time.Second},
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: 256 << 10,
+		MaxIdleConns:           512,
+		MaxIdleConnsPerHost:    pace.Slots,
+		IdleConnTimeout:        90 * time.Second, // longer than any crawl-delay
+	}
+}

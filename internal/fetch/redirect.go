@@ -1,0 +1,152 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+)
+
+// chain is how far the redirects have got. It can be saved while its next hop waits.
+type chain struct {
+	Next      string
+	Hops      int
+	MovedTo   string
+	Temporary bool // a hop was, so no later one moves the feed
+	Cookies   []setCookies
+}
+
+type setCookies struct {
+	URL   string
+	Lines []string
+}
+
+// follow makes the visit's own request, hop by hop.
+func (v *Visit) follow(ctx context.Context) (*Response, error) {
+	if v.broken != nil {
+		return nil, v.broken
+	}
+	ch, err := v.resume(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var wire int64
+	for {
+		resp, err := v.Relay(ctx, v.hop(&ch))
+		if wait, ok := errors.AsType[*Held](err); ok && ch.Hops > 0 {
+			return nil, v.suspend(ctx, ch, wait)
+		}
+		if err != nil {
+			return nil, err
+		}
+		wire += resp.WireBytes
+		if !v.isRedirect(resp) {
+			resp.WireBytes, resp.Duration, resp.MovedTo = wire, v.spent, v.movedTo(ch)
+			return resp, nil
+		}
+		if err := v.advance(ctx, &ch, resp); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (v *Visit) hop(ch *chain) Hop {
+	hop := Hop{Method: http.MethodGet, URL: ch.Next, Header: http.Header{"Accept": {v.policy.Accept}}}
+	if v.req.Kind == Hub {
+		hop.Method, hop.Body = http.MethodPost, []byte(v.req.Form.Encode())
+		hop.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	if v.req.ETag != "" {
+		hop.Header.Set("If-None-Match", v.req.ETag)
+	}
+	if v.req.LastModified != "" {
+		hop.Header.Set("If-Modified-Since", v.req.LastModified)
+	}
+	for _, cookie := range ch.cookies() {
+		(&http.Request{Header: hop.Header}).AddCookie(cookie)
+	}
+	return hop
+}
+
+func (v *Visit) isRedirect(resp *Response) bool {
+	switch resp.Status {
+	case http.StatusSeeOther:
+		if v.req.Kind == Hub {
+			return false // the form has been taken, and must not be posted again
+		}
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+	default:
+		return false
+	}
+	return resp.Header.Get("Location") != ""
+}
+
+func (v *Visit) advance(ctx context.Context, ch *chain, resp *Response) error {
+	if ch.Hops++; ch.Hops > MaxRedirects {
+		return failure(BadRedirect, "more than the limit of %d redirects", MaxRedirects)
+	}
+	var next target
+	location, err := resp.URL.Parse(resp.Header.Get("Location"))
+	if err == nil {
+		next, err = parseTarget(location.String())
+	}
+	if err != nil {
+		return failure(BadRedirect, "%s redirects to something that is no http or https URL", resp.URL.Host)
+	}
+	ch.Next = next.url.String()
+	if v.req.Form.Has("hub.secret") && next.url.Scheme != "https" && !v.client.Private(ctx, ch.Next) {
+		return failure(BadRedirect, "the hub redirects to plain http, where its secret could be read")
+	}
+	if resp.Status != http.StatusMovedPermanently && resp.Status != http.StatusPermanentRedirect {
+		ch.Temporary = true
+	}
+	if !ch.Temporary {
+		ch.MovedTo = ch.Next
+	}
+	if lines := resp.Header.Values("Set-Cookie"); len(lines) > 0 {
+		ch.Cookies = append(ch.Cookies, setCookies{resp.URL.String(), lines})
+	}
+	return nil
+}
+
+// movedTo spells the end of the permanent hops as a feed's URL is stored.
+func (v *Visit) movedTo(ch chain) string {
+	if ch.MovedTo == "" {
+		return ""
+	}
+	t, err := parseTarget(ch.MovedTo)
+	if err != nil {
+		return ""
+	}
+	if t.origin == v.start.origin {
+		t.url.User = v.start.user
+	}
+	moved, _ := feedurl.Normalize(t.url.String()) // "" if it is too long to store
+	if same, _ := feedurl.Normalize(v.req.URL); moved == same {
+		return ""
+	}
+	return moved
+}
+
+// cookies returns those that earlier hops set for the next.
+func (ch *chain) cookies() []*http.Cookie {
+	if len(ch.Cookies) == 0 {
+		return nil
+	}
+	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // never fails
+	for _, set := range ch.Cookies {
+		if u, err := url.Parse(set.URL); err == nil {
+			jar.SetCookies(u, (&http.Response{Header: http.Header{"Set-Cookie": set.Lines}}).Cookies())
+		}
+	}
+	next, err := url.Parse(ch.Next)
+	if err != nil {
+		return nil
+	}
+	return jar.Cookies(next)
+}

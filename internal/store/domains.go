@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+)
+
+// Domain is the operator's settings for a domain and its subdomains. Its name is spelled as feedurl.Host gives it.
+type Domain struct {
+	Domain            string
+	Blocked           bool
+	RequestsPerSecond float64 // 0 is the usual rate
+}
+
+func (d *Domain) fields() []any { return []any{&d.Domain, &d.Blocked, &d.RequestsPerSecond} }
+
+const selectDomains = `SELECT domain, blocked, requests_per_second FROM domains `
+
+// DomainChange names the settings to change; a nil field stays as it is.
+type DomainChange struct {
+	Blocked           *bool
+	RequestsPerSecond *float64
+}
+
+// DomainReport is what we know of a domain.
+type DomainReport struct {
+	Domain
+	Traffic Traffic
+	Robots  []RobotsFile // the domain's own first, then some of its subdomains'
+}
+
+// Traffic counts our requests to the sites that a domain is part of or covers.
+// Redirects on one host count as one request.
+type Traffic struct {
+	ThisHour      int // since the top of the hour
+	LastDay       int
+	InFlight      int
+	LastRequestAt time.Time
+	PausedUntil   time.Time // by a feed's 429
+}
+
+// PutDomain changes a domain's settings and forgets its robots.txt files, for all processes at once.
+func (s *Store) PutDomain(ctx context.Context, domain string, change DomainChange) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		if err := tx.run(ctx, `INSERT INTO domains (domain) VALUES ($1) ON CONFLICT DO NOTHING`, domain); err != nil {
+			return err
+		}
+		if err := tx.run(ctx, `UPDATE domains SET blocked = COALESCE($2, blocked),
+			requests_per_second = COALESCE($3, requests_per_second) WHERE domain = $1`,
+			domain, change.Blocked, change.RequestsPerSecond); err != nil {
+			return err
+		}
+		if err := tx.run(ctx, `DELETE FROM robots WHERE `+hostUnder("host", "$1"), domain); err != nil {
+			return err
+		}
+		return tx.domainChanged(ctx, domain)
+	})
+}
+
+// DeleteDomain returns a domain to the usual settings. It is ErrNotFound if the domain has none of its own.
+func (s *Store) DeleteDomain(ctx context.Context, domain string) error {
+	return s.Write(ctx, func(tx *Tx) error {
+		deleted, err := tx.exec(ctx, `DELETE FROM domains WHERE domain = $1`, domain)
+		if err != nil {
+			return err
+		}
+		if deleted == 0 {
+			return ErrNotFound
+		}
+		return tx.domainChanged(ctx, domain)
+	})
+}
+
+func (tx *Tx) domainChanged(ctx context.Context, domain string) error {
+	if err := tx.run(ctx, `UPDATE domains_version SET version = version + 1`); err != nil {
+		return err
+	}
+	if err := tx.resetQueues(ctx, domain); err != nil {
+		return err
+	}
+	return tx.wakeDomain(ctx, domain)
+}
+
+// DomainsVersion grows with every PutDomain and DeleteDomain.
+func (q queries) DomainsVersion(ctx context.Context) (int64, error) {
+	return one(ctx, q, value[int64], `SELECT version FROM domains_version`)
+}
+
+// Domains lists the domains that have settings, by name.
+func (q queries) Domains(ctx context.Context, after string, limit int) ([]Domain, error) {
+	return all(ctx, q, (*Domain).fields, selectDomains+`WHERE domain > $1 ORDER BY domain LIMIT $2`, after, limit)
+}
+
+// Domain reports on any domain; one without settings has the usual ones.
+func (q queries) Domain(ctx context.Context, domain string, now time.Time) (DomainReport, error) {
+	settings, err := one(ctx, q, (*Domain).fields, selectDomains+`WHERE domain = $1`, domain)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return DomainReport{}, err
+	}
+	settings.Domain = domain
+	report := DomainReport{Domain: settings}
+	if report.Traffic, err = q.traffic(ctx, domain, feedurl.Site(domain), now); err != nil {
+		return DomainReport{}, err
+	}
+	report.Robots, err = all(ctx, q, (*RobotsFile).fields,
+		selectRobots+`WHERE `+hostUnder("host", "$1")+` ORDER BY length(host), origin LIMIT 20`, domain)
+	return report, err
+}
