@@ -1,0 +1,4 @@
+package validator
+
+// Code names a kind of finding.
+type Code string
