@@ -1,0 +1,115 @@
+// Package stats counts checks for the dashboard. Every process adds its own to the same rows of the store,
+// so the rows describe the whole fleet.
+package stats
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+const (
+	// Period is the time that one row covers, and Kept is how long rows stay.
+	Period = time.Minute
+	Kept   = 7 * 24 * time.Hour
+
+	saveEvery = 5 * time.Second
+	// saveTime bounds a save, so that a store that is away cannot hold up a stop.
+	saveTime = 2 * time.Second
+)
+
+// Recorder counts in memory, and saves now and then.
+type Recorder struct {
+	store *store.Store
+	now   func() time.Time
+
+	mu      sync.Mutex
+	unsaved []store.Tally
+}
+
+// New returns a recorder that saves nothing until it is Run.
+func New(st *store.Store) *Recorder { return &Recorder{store: st, now: time.Now} }
+
+// Observe counts a check or a hold. It does no I/O.
+func (r *Recorder) Observe(e feeds.Event) {
+	start := r.now().Truncate(Period)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if n := len(r.unsaved); n == 0 || !r.unsaved[n-1].Start.Equal(start) {
+		r.unsaved = append(r.unsaved, store.Tally{Start: start})
+	}
+	count(&r.unsaved[len(r.unsaved)-1], e)
+}
+
+func count(t *store.Tally, e feeds.Event) {
+	if e.Check == nil {
+		t.Holds++
+		return
+	}
+	switch e.Check.Outcome {
+	case store.Updated:
+		t.Updated++
+	case store.Unchanged:
+		t.Unchanged++
+	case store.Failed:
+		t.Failed++
+	case store.Disallowed:
+		t.Disallowed++
+	}
+	t.NewEntries += int64(e.Check.NewEntries)
+	t.Bytes += e.Check.Bytes
+	if e.Scheduled {
+		band := 0
+		for band < len(store.LateBounds) && e.Late >= store.LateBounds[band] {
+			band++
+		}
+		t.Late[band]++
+	}
+}
+
+// Run saves every few seconds, and once more when ctx ends.
+func (r *Recorder) Run(ctx context.Context) {
+	ticker := time.NewTicker(saveEvery)
+	defer ticker.Stop()
+	for running := true; running; {
+		select {
+		case <-ctx.Done():
+			running = false
+		case <-ticker.C:
+		}
+		if err := r.save(context.WithoutCancel(ctx)); err != nil {
+			slog.Warn("the dashboard's counts were not saved", "error", err)
+		}
+	}
+}
+
+// save keeps what it could not write for the next time.
+func (r *Recorder) save(ctx context.Context) error {
+	r.mu.Lock()
+	tallies := r.unsaved
+	r.unsaved = nil
+	r.mu.Unlock()
+	if len(tallies) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, saveTime)
+	defer cancel()
+	err := r.store.WriteLight(ctx, func(tx *store.Tx) error {
+		for _, t := range tallies {
+			if err := tx.AddTally(ctx, t); err != nil {
+				return err
+			}
+		}
+		return tx.PruneTallies(ctx, r.now().Add(-Kept))
+	})
+	if err != nil {
+		r.mu.Lock()
+		r.unsaved = append(tallies, r.unsaved...)
+		r.mu.Unlock()
+	}
+	return err
+}
