@@ -1,105 +1,111 @@
 // Package parse turns the bytes of feeds into clean entries, and reads what pages and images say about themselves.
+//
+// A feed is decoded to UTF-8, reduced to a well-formed skeleton, and read by gofeed. Articles go around gofeed
+// untouched, and are decoded and sanitised only when Item.Content asks for them.
+// Every string returned is valid UTF-8 with no control characters, but for tabs and line feeds in HTML.
 package parse
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	"github.com/PuerkitoBio/goquery"
-	"github.com/microcosm-cc/bluemonday"
-	"github.com/mmcdole/gofeed"
-	"github.com/zeebo/xxh3"
+	"github.com/tidings-fetch/tidings/internal/parse/decode"
+	"github.com/tidings-fetch/tidings/internal/parse/links"
 )
 
+// Every error of Feed wraps one of these.
 var (
 	ErrNotAFeed = errors.New("not a feed")
-	ErrLimit    = errors.New("past a limit")
+	ErrLimit    = errors.New("feed is past a limit")
 )
 
+// Source is a response to read.
 type Source struct {
 	Body        []byte
 	ContentType string
-	URL         *url.URL
+	URL         *url.URL // the final one; its credentials and query never reach a link
 }
 
+// Document is a feed of any format. Its URLs are absolute http or https ones, or "".
 type Document struct {
-	Format, Title, SiteURL, Description, Language, IconURL, SelfURL string
-	Hubs                                                            []string
-	Items                                                           []Item
-	Repairs                                                         []Repair
+	Format      string // "rss", "atom" or "json"
+	Title       string
+	SiteURL     string
+	Description string
+	Language    string
+	IconURL     string
+	SelfURL     string
+	Hubs        []string
+	Items       []Item // in document order
+	Repairs     []Repair
 }
 
-type RepairKind string
-
-type Repair struct {
-	Kind   RepairKind
-	Detail string
-}
-
+// Item is the part of an entry that is cheap to read, and enough to tell whether it is new or changed.
 type Item struct {
-	GUID, URL, Title   string
-	Published, Updated time.Time
-	Fingerprint        uint64
-	raw                *gofeed.Item
+	GUID        string
+	URL         string
+	Title       string    // plain text
+	Published   time.Time // Updated if the feed gives no other; zero if it gives neither
+	Updated     time.Time
+	Fingerprint uint64 // of all that shapes the entry but its GUID
+	body        body
 }
 
-type Content struct {
-	Author, Summary, HTML, ImageURL, Text string
-	Categories                            []string
-	Enclosures                            []Enclosure
-}
-
-type Enclosure struct {
-	URL    string `json:"url"`
-	Type   string `json:"type"`
-	Length int64  `json:"length"`
-}
-
-type PageInfo struct {
-	ImageURL string
-	Feeds    []string
-}
-
-func Feed(src Source) (*Document, error) {
-	f, err := gofeed.NewParser().Parse(bytes.NewReader(src.Body))
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotAFeed, err)
-	}
-	doc := &Document{Format: f.FeedType, Title: f.Title, SiteURL: f.Link, SelfURL: f.FeedLink}
-	for _, it := range f.Items {
-		item := Item{GUID: it.GUID, URL: it.Link, Title: it.Title, raw: it,
-			Fingerprint: xxh3.HashString(it.Link + it.Title + it.Published + it.Updated + it.Description + it.Content)}
-		if it.PublishedParsed != nil {
-			item.Published = it.PublishedParsed.UTC()
+// Feed reads RSS, Atom or JSON Feed. The Document shares no memory with src.
+func Feed(src Source) (doc *Document, err error) {
+	defer func() {
+		// Anyone can publish a feed, and a fault that one of them finds must not stop the others.
+		if fault := recover(); fault != nil {
+			doc, err = nil, notAFeed(fmt.Sprint("the parser failed: ", fault))
 		}
-		doc.Items = append(doc.Items, item)
+	}()
+	b := &builder{base: links.From(src.URL)}
+	text, fault := decode.Text(src.Body, src.ContentType)
+	if fault != "" {
+		b.repairs.add(RepairCharset, "%s", fault)
 	}
-	return doc, nil
-}
-
-func (it Item) Content() Content {
-	body := it.raw.Description + it.raw.Content
-	text := bluemonday.StrictPolicy().Sanitize(body)
-	return Content{HTML: bluemonday.UGCPolicy().Sanitize(body), Text: text, Summary: text}
-}
-
-func Digest(body []byte) uint64 { return xxh3.Hash(body) }
-
-func Page(src Source) (info PageInfo) {
-	if doc, err := goquery.NewDocumentFromReader(bytes.NewReader(src.Body)); err == nil {
-		info.ImageURL = doc.Find(`meta[property="og:image"]`).AttrOr("content", "")
+	if err := b.read(text); err != nil {
+		if errors.Is(err, errNoRoot) {
+			return nil, notAFeed(describe(src, text))
+		}
+		return nil, err
 	}
-	return info
+	b.doc.Repairs = b.repairs.list()
+	return &b.doc, nil
 }
 
-func IsHTML(src Source) bool { return strings.HasPrefix(http.DetectContentType(src.Body), "text/html") }
+var errNoRoot = errors.New("no feed in the document")
 
-func ImageType(body []byte) (mediaType string, ok bool) {
-	mediaType = http.DetectContentType(body)
-	return mediaType, strings.HasPrefix(mediaType, "image/")
+func (b *builder) read(text string) error {
+	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+		if err := b.readJSON(text); !errors.Is(err, errNoRoot) {
+			return err
+		}
+	}
+	if err := b.readXML(text); !errors.Is(err, errNoRoot) {
+		return err
+	}
+	return b.readJSONAfterJunk(text)
+}
+
+// describe says what came in place of a feed, without quoting it.
+func describe(src Source, text string) string {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return "the response is empty"
+	case IsHTML(src):
+		return "it is a web page"
+	case text[0] == '{' || text[0] == '[':
+		return "it looks like JSON, but is no JSON Feed"
+	case text[0] == '<':
+		return "it looks like XML, but is neither RSS nor Atom"
+	}
+	return "it is neither RSS, Atom nor JSON Feed"
+}
+
+func notAFeed(reason string) error {
+	return fmt.Errorf("%w: %s", ErrNotAFeed, decode.Line(reason, maxName))
 }

@@ -1,0 +1,114 @@
+package opml
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/parse/decode"
+	"github.com/tidings-fetch/tidings/internal/parse/markup"
+)
+
+var (
+	errNoURL  = errors.New("the outline has no xmlUrl attribute that can be read")
+	errBroken = errors.New("the outline's tag is cut off or lacks its closing \">\"")
+)
+
+// outline holds the attributes of an <outline> that matter.
+type outline struct {
+	title, url string
+	isFeed     bool
+}
+
+func (l *list) readOutlines(text string) error {
+	scanner := markup.NewScanner(text)
+	folders := []string{""} // the path inside each open folder
+	line, counted := 1, 0
+	for t := scanner.Next(); t.Kind != markup.EOF; t = scanner.Next() {
+		line, counted = line+strings.Count(text[counted:t.Offset], "\n"), t.Offset
+		folder := folders[len(folders)-1]
+		var err error
+		switch _, local := t.Split(); {
+		case t.Kind == markup.Text && strings.HasPrefix(t.Raw, "<outline"):
+			err = l.addBad(line, Subscription{URL: t.Raw, Folder: folder}, errBroken)
+		case local != "outline":
+		case t.Kind == markup.End:
+			folders = folders[:max(1, len(folders)-1)]
+		default:
+			o := readOutline(t)
+			if o.isFeed {
+				err = l.addFeed(line, o, folder)
+				skipEndTag(scanner, t)
+			} else if !t.Empty {
+				folders = append(folders, join(folder, o.title))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if len(folders) > maxNesting+1 {
+			return fmt.Errorf("%w: line %d: folders are nested more than %d deep", ErrLimit, line, maxNesting)
+		}
+	}
+	if scanner.GaveUp() {
+		return fmt.Errorf("%w: line %d: too many tags are never closed", ErrLimit, line)
+	}
+	return nil
+}
+
+func readOutline(t markup.Token) outline {
+	var text, title, xmlURL, url, kind string
+	for name, value := range t.Attrs() {
+		switch name {
+		case "text":
+			text = value
+		case "title":
+			title = value
+		case "xmlurl":
+			xmlURL = strings.TrimSpace(value)
+		case "url":
+			url = strings.TrimSpace(value)
+		case "type":
+			kind = strings.ToLower(value)
+		}
+	}
+	o := outline{title: cmp.Or(decode.Line(text, maxTitle), decode.Line(title, maxTitle)), url: xmlURL}
+	typed := kind == "rss" || kind == "atom"
+	if typed {
+		o.url = cmp.Or(xmlURL, url)
+	}
+	// Some apps give their folders a type and an empty xmlUrl too.
+	o.isFeed = o.url != "" || t.Empty && (typed || url != "" || strings.Contains(strings.ToLower(t.Raw), "url="))
+	return o
+}
+
+func (l *list) addFeed(line int, o outline, folder string) error {
+	if o.url == "" {
+		return l.addBad(line, Subscription{URL: o.title, Title: o.title, Folder: folder}, errNoURL)
+	}
+	return l.add(line, Subscription{o.url, o.title, folder})
+}
+
+// skipEndTag reads the end tag of a feed's outline, if it has one. A feed whose "/>" was forgotten is no folder.
+func skipEndTag(scanner *markup.Scanner, open markup.Token) {
+	if open.Empty {
+		return
+	}
+	for {
+		t := scanner.Next()
+		if _, local := t.Split(); t.Kind == markup.EOF || local == "outline" {
+			if t.Kind != markup.End {
+				scanner.Rewind(t)
+			}
+			return
+		}
+	}
+}
+
+func join(folder, name string) string {
+	if folder == "" || name == "" {
+		return folder + name
+	}
+	return decode.Line(folder+"/"+name, maxTitle)
+}

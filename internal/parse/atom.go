@@ -1,0 +1,111 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mmcdole/gofeed/atom"
+
+	"github.com/tidings-fetch/tidings/internal/parse/markup"
+)
+
+func (b *builder) readAtom(s *skeleton) error {
+	feed, err := new(atom.Parser).Parse(&s.out)
+	if err != nil {
+		return notAFeed(err.Error())
+	}
+	b.setHead(head{
+		format:      "atom",
+		language:    s.language,
+		title:       s.take(feed.Title),
+		description: s.take(feed.Subtitle),
+		site:        pageLinks(feed.Links),
+		icon:        []string{feed.Icon, feed.Logo},
+		self:        hrefs(feed.Links, "self"),
+		hubs:        hrefs(feed.Links, "hub"),
+		authors:     atomAuthors(feed.Authors, extensions(feed.Extensions)),
+	})
+	b.doc.Items = make([]Item, 0, len(feed.Entries))
+	for i, item := range feed.Entries {
+		b.add(atomEntry(item, s))
+		feed.Entries[i] = nil // so that a large feed is not held twice
+	}
+	return nil
+}
+
+func atomEntry(item *atom.Entry, s *skeleton) entry {
+	x := extensions(item.Extensions)
+	e := entry{
+		guid:       s.takeID(item.ID),
+		guidIsLink: true,
+		title:      s.take(cmp.Or(item.Title, x.first("dc:title", "media:title"))),
+		links:      pageLinks(item.Links),
+		published:  append([]string{item.Published}, x.published()...),
+		updated:    append([]string{item.Updated}, x.updated()...),
+		body: body{
+			summary:    s.take(cmp.Or(item.Summary, x.summary())),
+			content:    s.take(x.first("content:encoded")),
+			authors:    atomAuthors(item.Authors, x),
+			categories: x.values("dc:subject"),
+			media:      x.media(),
+		},
+	}
+	if item.Content != nil {
+		e.content = s.take(item.Content.Value)
+	}
+	for _, c := range item.Categories {
+		e.categories = append(e.categories, cmp.Or(c.Label, c.Term))
+	}
+	for _, l := range item.Links {
+		if hasRel(l.Rel, "enclosure") {
+			e.media = append(e.media, medium{role: enclosure, url: l.Href, mediaType: l.Type, length: l.Length})
+		}
+	}
+	return e
+}
+
+// takeID returns an atom:id as written. It was lifted because gofeed would respell it as a URL.
+func (s *skeleton) takeID(number string) string { return markup.Chars(s.take(number).raw) }
+
+// pageLinks returns the alternate links, those to web pages first.
+func pageLinks(all []*atom.Link) []string {
+	var pages, others []string
+	for _, l := range all {
+		switch {
+		case !hasRel(l.Rel, "alternate"):
+		case l.Type == "" || strings.Contains(l.Type, "html"):
+			pages = append(pages, l.Href)
+		default:
+			others = append(others, l.Href)
+		}
+	}
+	return append(pages, others...)
+}
+
+func hrefs(all []*atom.Link, rel string) []string {
+	var list []string
+	for _, l := range all {
+		if hasRel(l.Rel, rel) {
+			list = append(list, l.Href)
+		}
+	}
+	return list
+}
+
+// hasRel reports whether a rel attribute names the relation, in its short or its long form.
+func hasRel(attr, rel string) bool {
+	attr = strings.TrimPrefix(strings.ToLower(attr), "http://www.iana.org/assignments/relation/")
+	return attr == rel || slices.Contains(strings.Fields(attr), rel)
+}
+
+func atomAuthors(people []*atom.Person, x extensions) []string {
+	if len(people) == 0 {
+		return x.authors("")
+	}
+	names := make([]string, len(people))
+	for i, p := range people {
+		names[i] = cmp.Or(p.Name, p.Email)
+	}
+	return names
+}

@@ -1,0 +1,91 @@
+package parse
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/parse/decode"
+	"github.com/tidings-fetch/tidings/internal/parse/links"
+	"github.com/tidings-fetch/tidings/internal/parse/sanitize"
+)
+
+// Content is the part of an entry that is costly to make.
+type Content struct {
+	Author     string // names joined by ", "
+	Summary    string // plain text, from the description or else the article
+	HTML       string // sanitised, with absolute URLs; the description where there is no article
+	ImageURL   string
+	Text       string // what HTML shows, which tells an edit from noise
+	Categories []string
+	Enclosures []Enclosure
+}
+
+// body is what Content is made from, as the feed wrote it.
+type body struct {
+	summary, content    prose
+	authors, categories []string
+	media               []medium
+	feed                links.Base
+	page                string
+}
+
+// Content sanitises the entry. Call it only for items that are new or changed.
+func (it Item) Content() Content {
+	b := it.body
+	// Articles are written for their own page, so that is what their references mean unless xml:base says otherwise.
+	page := b.feed.At(b.page)
+	article := sanitize.HTML(b.content.html(), cmp.Or(b.content.base, page))
+	var summary sanitize.Article
+	if source, base := b.summary.html(), cmp.Or(b.summary.base, page); article.HTML == "" {
+		article = sanitize.HTML(source, base)
+	} else {
+		summary = sanitize.Outline(source, base, maxSummary)
+	}
+	return Content{
+		Author:     authorLine(b.authors),
+		Summary:    decode.Line(cmp.Or(summary.Text, article.Text), maxSummary),
+		HTML:       article.HTML,
+		ImageURL:   cmp.Or(declaredImage(b.media, b.feed), article.ImageURL, summary.ImageURL),
+		Text:       article.Text,
+		Categories: distinct(b.categories, maxList, name),
+		Enclosures: enclosures(b.media, b.feed),
+	}
+}
+
+// mailbox matches an email address beside a name: "ann@example.org (Ann)", "Ann <ann@example.org>".
+var mailbox = regexp.MustCompile(`^\S+@\S+\s*\((.+)\)$|^"?(.+?)"?\s*[(<]\S+@\S+[)>]$`)
+
+func authorLine(authors []string) string {
+	return decode.Line(strings.Join(distinct(authors, maxAuthors, person), ", "), maxTitle)
+}
+
+// person returns an author's name, or the email address if that is all there is.
+func person(raw string) string {
+	if _, rest, ok := strings.Cut(raw, "<name>"); ok { // Atom's form, in RSS
+		raw, _, _ = strings.Cut(rest, "</name>")
+	}
+	who := name(raw)
+	if strings.Contains(who, "@") {
+		if m := mailbox.FindStringSubmatch(who); m != nil {
+			return m[1] + m[2]
+		}
+	}
+	return who
+}
+
+func name(raw string) string { return prose{raw: raw, kind: textOrHTML}.text(maxName) }
+
+// distinct returns up to limit different values that are not empty once cleaned.
+func distinct(values []string, limit int, clean func(string) string) []string {
+	var list []string
+	for _, value := range values {
+		if value = clean(value); value != "" && !slices.Contains(list, value) {
+			if list = append(list, value); len(list) == limit {
+				break
+			}
+		}
+	}
+	return list
+}

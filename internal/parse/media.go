@@ -1,0 +1,101 @@
+package parse
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/parse/decode"
+	"github.com/tidings-fetch/tidings/internal/parse/links"
+	"github.com/tidings-fetch/tidings/internal/parse/sanitize"
+)
+
+// Enclosure is a file that comes with an entry.
+type Enclosure struct {
+	URL    string `json:"url"`
+	Type   string `json:"type"`
+	Length int64  `json:"length"` // in bytes; 0 if unknown
+}
+
+// medium is a file that an entry names, as written.
+type medium struct {
+	role                                  role
+	url, mediaType, length, width, height string
+}
+
+// role is how a feed names a medium.
+type role string
+
+const (
+	thumbnail    role = "thumbnail" // also JSON Feed's image
+	mediaContent role = "content"
+	enclosure    role = "enclosure"
+	artwork      role = "artwork" // itunes:image
+)
+
+var imageExtensions = []string{".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif"}
+
+func (m medium) isImage() bool {
+	switch {
+	case m.role == thumbnail || m.role == artwork:
+		return true
+	case m.mediaType != "" && m.mediaType != "application/octet-stream":
+		return strings.HasPrefix(strings.ToLower(m.mediaType), "image")
+	}
+	file, _, _ := strings.Cut(m.url, "?")
+	extension := strings.ToLower(path.Ext(file))
+	// Image servers often have no extensions, and Media RSS that says nothing more nearly always means a picture.
+	return slices.Contains(imageExtensions, extension) || m.role == mediaContent && extension == ""
+}
+
+// declaredImage returns the picture that the feed names for an entry, or "".
+func declaredImage(media []medium, base links.Base) string {
+	for _, r := range []role{thumbnail, mediaContent, enclosure, artwork} {
+		for _, m := range media {
+			if m.role != r || !m.isImage() {
+				continue
+			}
+			// Feeds write 0 for a size that they do not know.
+			link, width, height := base.Resolve(m.url), strings.TrimLeft(m.width, "0"), strings.TrimLeft(m.height, "0")
+			if sanitize.IsPicture(link, width, height) {
+				return link
+			}
+		}
+	}
+	return ""
+}
+
+// enclosures returns an entry's enclosures or, if it has none, its Media RSS sound and video.
+func enclosures(media []medium, base links.Base) []Enclosure {
+	declared := slices.ContainsFunc(media, func(m medium) bool { return m.role == enclosure })
+	var list []Enclosure
+	for _, m := range media {
+		mediaType := strings.ToLower(decode.Line(m.mediaType, maxName))
+		playable := strings.HasPrefix(mediaType, "audio") || strings.HasPrefix(mediaType, "video")
+		if m.role != enclosure && (declared || !playable) {
+			continue
+		}
+		link := base.Resolve(m.url)
+		if link == "" || slices.ContainsFunc(list, func(e Enclosure) bool { return e.URL == link }) {
+			continue
+		}
+		if !strings.Contains(mediaType, "/") {
+			mediaType = ""
+		}
+		if list = append(list, Enclosure{link, mediaType, byteCount(m.length)}); len(list) == maxList {
+			break
+		}
+	}
+	return list
+}
+
+// byteCount reads "1234", "1,234" and "1234.0". Anything else is 0.
+func byteCount(length string) int64 {
+	digits := strings.TrimSuffix(strings.ReplaceAll(strings.TrimSpace(length), ",", ""), ".0")
+	n, err := strconv.ParseUint(digits, 10, 53) // as much as JSON carries exactly
+	if err != nil {
+		return 0
+	}
+	return int64(n)
+}

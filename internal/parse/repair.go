@@ -1,0 +1,60 @@
+package parse
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidings-fetch/tidings/internal/parse/decode"
+)
+
+// RepairKind names a kind of fault in a feed.
+type RepairKind string
+
+// The faults that are reported.
+const (
+	RepairCharset    RepairKind = "charset"    // the bytes are not in the charset that is named
+	RepairCharacters RepairKind = "characters" // control characters
+	RepairJunk       RepairKind = "junk"       // text before or after the document
+	RepairMarkup     RepairKind = "markup"     // XML or JSON that is not well-formed
+	RepairTruncated  RepairKind = "truncated"  // the document ends early
+	RepairDate       RepairKind = "date"       // a date that is unreadable or ambiguous
+	RepairZone       RepairKind = "zone"       // a time with no zone
+	RepairLink       RepairKind = "link"       // an entry's link that is not http or https
+	RepairLongText   RepairKind = "long_text"  // an article past the size limit
+)
+
+// Repair tells a publisher what had to be mended or could not be read. A Document has at most one of each kind.
+type Repair struct {
+	Kind   RepairKind
+	Detail string
+}
+
+// repairs keeps the first fault of each kind, and counts the rest.
+type repairs []tally
+
+type tally struct {
+	Repair
+	more int
+}
+
+func (r *repairs) add(kind RepairKind, format string, args ...any) {
+	if i := slices.IndexFunc(*r, func(t tally) bool { return t.Kind == kind }); i >= 0 {
+		(*r)[i].more++
+		return
+	}
+	*r = append(*r, tally{Repair: Repair{kind, fmt.Sprintf(format, args...)}})
+}
+
+func (r repairs) list() []Repair {
+	var list []Repair
+	for _, t := range r {
+		if t.more > 0 {
+			t.Detail += fmt.Sprintf(" Faults of this kind in the document: %d.", t.more+1)
+		}
+		list = append(list, t.Repair)
+	}
+	return list
+}
+
+// excerpt shortens a publisher's text for quoting.
+func excerpt(s string) string { return decode.Line(s, 60) }

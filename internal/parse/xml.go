@@ -1,0 +1,72 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/parse/decode"
+	"github.com/tidings-fetch/tidings/internal/parse/markup"
+)
+
+func (b *builder) readXML(text string) error {
+	scanner := markup.NewScanner(text)
+	root, junk := findRoot(scanner)
+	if root.Kind == markup.EOF {
+		return errNoRoot
+	}
+	s := newSkeleton(scanner, b.base, &b.repairs)
+	if err := s.build(root); err != nil {
+		return err
+	}
+	switch {
+	case s.entries == 0 && (junk || !s.inAtom && !s.hasChannel): // a page with a <feed> element, or other RDF
+		return errNoRoot
+	case s.entries == 0 && !s.complete:
+		return notAFeed("the document ends before its first entry does")
+	case !s.complete:
+		b.repairs.add(RepairTruncated, "The document ends early. Its %d whole entries were read.", s.entries)
+	}
+	if junk {
+		b.noteJunk("before")
+	}
+	if after, more := findRoot(scanner); more || after.Kind != markup.EOF {
+		b.noteJunk("after")
+	}
+	if hasControls(text) {
+		b.repairs.add(RepairCharacters, "The document holds control characters, which XML forbids; they were removed.")
+	}
+	if s.inAtom {
+		return b.readAtom(s)
+	}
+	return b.readRSS(s)
+}
+
+// findRoot reads up to the start tag of a feed, and reports whether anything stood before it that may not.
+func findRoot(scanner *markup.Scanner) (root markup.Token, junk bool) {
+	for {
+		t := scanner.Next()
+		if t.Kind == markup.EOF || isRoot(t) {
+			return t, junk
+		}
+		junk = junk || t.Kind != markup.Comment && strings.TrimSpace(decode.Clean(t.Raw)) != ""
+		if _, local := t.Split(); t.Kind == markup.Start && quotesCode[local] {
+			scanner.Inner(t, nil)
+		}
+	}
+}
+
+// quotesCode holds the elements in which a web page may show a feed without being one.
+var quotesCode = map[string]bool{"script": true, "textarea": true, "code": true, "xmp": true}
+
+// noteJunk does not quote the text: a server's warning may hold a path or a secret, and repairs are public.
+func (b *builder) noteJunk(where string) {
+	b.repairs.add(RepairJunk, "Text stands %s the feed, such as a warning from the server; it was skipped.", where)
+}
+
+func hasControls(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return true
+		}
+	}
+	return false
+}
