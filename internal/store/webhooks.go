@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Webhook is a receiver of the entry log.
+type Webhook struct {
+	ID, URL, Secret string
+	CreatedAt       time.Time
+	// The receiver has taken the log up to Position. BatchEnd ends the batch that it is being offered, or is 0.
+	Position, BatchEnd int64
+	LastSuccessAt      time.Time
+	// Failures counts those in a row. LastError is safe to show.
+	Failures  int
+	LastError string
+	RetryAt   time.Time
+}
+
+const selectWebhooks = `SELECT id, url, secret, created_at, position, batch_end, last_success_at, failures, last_error, retry_at FROM webhooks `
+
+func (w *Webhook) fields() []any {
+	return []any{&w.ID, &w.URL, &w.Secret, &w.CreatedAt, &w.Position, &w.BatchEnd, &w.LastSuccessAt, &w.Failures, &w.LastError, &w.RetryAt}
+}
+
+// Webhook reads one webhook.
+func (q queries) Webhook(ctx context.Context, id string) (Webhook, error) {
+	return one(ctx, q, (*Webhook).fields, selectWebhooks+`WHERE id = $1`, id)
+}
+
+// Webhooks lists webhooks in the order of their ids.
+func (q queries) Webhooks(ctx context.Context, after string, limit int) ([]Webhook, error) {
+	return all(ctx, q, (*Webhook).fields, selectWebhooks+`WHERE id > $1 ORDER BY id LIMIT $2`, after, limit)
+}
+
+// CountLog counts the entries past a position of the log.
+func (q queries) CountLog(ctx context.Context, past int64) (int, error) {
+	return one(ctx, q, value[int], `SELECT count(*) FROM entries WHERE seq > $1`, past)
+}
+
+// AddWebhook saves a new webhook.
+func (tx *Tx) AddWebhook(ctx context.Context, w Webhook) error {
+	return tx.run(ctx, `INSERT INTO webhooks (id, url, secret, created_at, position) VALUES ($1, $2, $3, $4, $5)`,
+		w.ID, w.URL, w.Secret, w.CreatedAt, w.Position)
+}
+
+// AdvanceWebhook writes a webhook's progress, unless that has changed since it was read as before.
+func (tx *Tx) AdvanceWebhook(ctx context.Context, before, after Webhook) (saved bool, err error) {
+	changed, err := tx.exec(ctx, `UPDATE webhooks SET position = $4, batch_end = $5, last_success_at = $6, failures = $7,
+		last_error = $8, retry_at = $9 WHERE id = $1 AND position = $2 AND batch_end = $3`,
+		before.ID, before.Position, before.BatchEnd,
+		after.Position, after.BatchEnd, after.LastSuccessAt, after.Failures, after.LastError, after.RetryAt)
+	return changed > 0, err
+}
+
+// DeleteWebhook forgets a webhook, or returns ErrNotFound.
+func (tx *Tx) DeleteWebhook(ctx context.Context, id string) error {
+	deleted, err := tx.exec(ctx, `DELETE FROM webhooks WHERE id = $1`, id)
+	if err == nil && deleted == 0 {
+		return ErrNotFound
+	}
+	return err
+}

@@ -1,0 +1,34 @@
+package websub
+
+import (
+	"strconv"
+	"time"
+)
+
+const (
+	day = 24 * time.Hour
+	// askedLease is what the recommendation calls a good default. A hub that grants more than
+	// longestLease is still asked again within it, in case it has forgotten us.
+	askedLease   = 10 * day
+	longestLease = 30 * day
+	// soonestRenewal keeps a hub that grants a second from having us spin.
+	soonestRenewal = 2 * time.Second
+	afterDenial    = time.Hour
+	// A hub that has not verified so many requests to unsubscribe learns it from a 410 at its next push.
+	leavingTries = 3
+)
+
+// granted reads hub.lease_seconds. Some hubs leave it out.
+func granted(leaseSeconds string) time.Duration {
+	seconds, err := strconv.ParseInt(leaseSeconds, 10, 64)
+	if err != nil || seconds <= 0 {
+		return askedLease
+	}
+	return time.Duration(min(seconds, int64(longestLease/time.Second))) * time.Second
+}
+
+// renewal leaves a third of the lease for retries.
+func renewal(lease time.Duration) time.Duration { return max(lease/3*2, soonestRenewal) }
+
+// backoff is how long the n-th request in a row has to be verified: a minute, doubling up to a day.
+func backoff(tries int) time.Duration { return min(time.Minute<<min(max(tries-1, 0), 11), day) }

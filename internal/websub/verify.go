@@ -1,0 +1,80 @@
+package websub
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+const maxChallenge = 2048
+
+// verify answers a verification of intent, or takes note of a denial.
+func (c *Callback) verify(w http.ResponseWriter, r *http.Request, l *store.Lease) (err error) {
+	query := r.URL.Query()
+	mode, challenge := query.Get("hub.mode"), query.Get("hub.challenge")
+	switch {
+	case query.Get("hub.topic") != l.Topic:
+		return errUnwanted
+	case mode == "denied" && l.State == store.LeaseLeaving:
+		return c.left(r.Context(), l)
+	case mode == "denied":
+		return c.denied(r.Context(), l)
+	case mode != modeOf(l) || challenge == "" || len(challenge) > maxChallenge:
+		return errUnwanted
+	case l.State == store.LeaseLeaving:
+		err = c.left(r.Context(), l)
+	default:
+		err = c.verified(r.Context(), l, granted(query.Get("hub.lease_seconds")))
+	}
+	if err != nil {
+		return err
+	}
+	// The challenge is the caller's text, which no browser may take for a page.
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_, _ = io.WriteString(w, challenge) // a hub that has hung up is asked again at the renewal
+	return nil
+}
+
+func (c *Callback) verified(ctx context.Context, lease *store.Lease, length time.Duration) error {
+	now := c.Feeds.Now()
+	_, err := c.Feeds.Change(ctx, lease.FeedID, changing(ctx, lease.Token, func(tx *store.Tx, l *store.Lease, f *store.Feed) error {
+		if !l.Asked {
+			return errUnwanted
+		}
+		// A hub that was caught missing entries wins its place back by a push, not by a renewal.
+		caught := l.Running(now) && f.PushUntil.IsZero()
+		l.State, l.EndsAt, l.NextAt = store.LeaseVerified, now.Add(length), now.Add(renewal(length))
+		l.Asked, l.Tries, l.LastError = false, 0, ""
+		if !caught {
+			f.PushUntil = l.EndsAt
+		}
+		return tx.MoveWakeup(ctx, contract.Lease, f.ID, now)
+	}))
+	return err
+}
+
+// denied does not keep hub.reason, which may quote the topic's query.
+func (c *Callback) denied(ctx context.Context, lease *store.Lease) error {
+	now := c.Feeds.Now()
+	_, err := c.Feeds.Change(ctx, lease.FeedID, changing(ctx, lease.Token, func(tx *store.Tx, l *store.Lease, f *store.Feed) error {
+		l.State, l.Asked, l.LastError = store.LeaseDenied, false, "the hub denied the subscription"
+		l.NextAt = now.Add(min(backoff(l.Tries)/time.Minute*afterDenial, 7*day))
+		f.PushUntil = time.Time{}
+		return tx.MoveWakeup(ctx, contract.Lease, f.ID, now)
+	}))
+	return err
+}
+
+func (c *Callback) left(ctx context.Context, l *store.Lease) error {
+	return c.Feeds.Store.Write(ctx, func(tx *store.Tx) error {
+		if err := tx.DeleteLease(ctx, l.Token); err != nil {
+			return err
+		}
+		return tx.MoveWakeup(ctx, contract.Lease, l.FeedID, c.Feeds.Now())
+	})
+}
