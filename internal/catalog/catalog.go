@@ -4,7 +4,7 @@ package catalog
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
@@ -14,6 +14,8 @@ import (
 // Service keeps the catalogue.
 type Service struct {
 	Feeds *feeds.Service
+	// PreviewWait is how long a Preview waits for the feed's fetch; zero means 10 seconds.
+	PreviewWait time.Duration
 }
 
 // Listing is a feed in the catalogue, described as it was when it was vetted.
@@ -27,10 +29,29 @@ type Listing struct {
 	VettedAt    time.Time  `json:"vetted_at"`
 }
 
-// Page is a part of a search's results, in the order of their titles. Next is empty on the last.
-type Page struct {
-	Listings []Listing `json:"listings"`
-	Next     string    `json:"next"`
+func listingOf(f store.Feed, l store.Listing) Listing {
+	return Listing{f, l.Title, l.Description, l.Category, l.Language, l.VettedAt}
+}
+
+// listing also answers for the id of a feed that was merged into a listed one.
+func (s *Service) listing(ctx context.Context, feedID string) (Listing, error) {
+	f, err := s.Feeds.Feed(ctx, feedID)
+	if err != nil {
+		return Listing{}, err
+	}
+	l, err := s.Feeds.Store.Listing(ctx, f.ID)
+	return listingOf(f, l), err
+}
+
+// Remove takes a feed off the list, or returns store.ErrNotFound. Its readers and entries stay.
+func (s *Service) Remove(ctx context.Context, feedID string) error {
+	return s.Feeds.Store.Write(ctx, func(tx *store.Tx) error {
+		f, err := tx.LiveFeed(ctx, feedID, s.Feeds.Now())
+		if err != nil {
+			return err
+		}
+		return tx.DeleteListing(ctx, f.ID)
+	})
 }
 
 // Category is a category that has feeds.
@@ -39,44 +60,16 @@ type Category struct {
 	Feeds int    `json:"feeds"`
 }
 
-// State says how far a preview has come.
-type State string
-
-const (
-	Ready   State = "ready"   // the entries are all that there is to show, even if none
-	Waiting State = "waiting" // the feed's one fetch has not ended; ask again
-	Failed  State = "failed"  // the feed could not be fetched
-)
-
-// Preview is a look at a listed feed.
-type Preview struct {
-	Listing Listing `json:"listing"`
-	State   State   `json:"state"`
-	// Detail is a sentence that says why there are no entries.
-	Detail string `json:"detail"`
-	// Entries are the latest, newest first.
-	Entries []store.Entry `json:"-"`
-}
-
-// Add vets a feed and lists it. A refusal is a *feeds.Refusal.
-func (s *Service) Add(ctx context.Context, rawURL, category string) (Listing, error) {
-	return Listing{}, errors.ErrUnsupported
-}
-
-// Search finds listings. An empty query or category selects all.
-func (s *Service) Search(ctx context.Context, query, category, after string, limit int) (Page, error) {
-	return Page{}, errors.ErrUnsupported
-}
-
-// Categories lists the categories by name.
+// Categories lists the categories by name. Names that differ only in case or accents are one.
 func (s *Service) Categories(ctx context.Context) ([]Category, error) {
-	return nil, errors.ErrUnsupported
+	stored, err := s.Feeds.Store.Categories(ctx)
+	categories := make([]Category, len(stored))
+	for i, c := range stored {
+		categories[i] = Category(c)
+	}
+	return categories, err
 }
 
-// Remove takes a feed off the list, or returns store.ErrNotFound.
-func (s *Service) Remove(ctx context.Context, feedID string) error { return errors.ErrUnsupported }
-
-// Preview shows a listed feed's latest entries, or returns store.ErrNotFound.
-func (s *Service) Preview(ctx context.Context, feedID string) (Preview, error) {
-	return Preview{}, errors.ErrUnsupported
+func refuse(code feeds.Code, format string, args ...any) error {
+	return &feeds.Refusal{Code: code, Detail: fmt.Sprintf(format, args...)}
 }

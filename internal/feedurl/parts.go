@@ -48,6 +48,12 @@ func Host(u string) string {
 	return bareHost(parsed.Hostname())
 }
 
+// HasCredentials reports whether u holds a user name or password.
+func HasCredentials(u string) bool {
+	parsed, err := url.Parse(u)
+	return err == nil && parsed.User != nil
+}
+
 // Site returns the registrable domain of host. An IP address, or a name that has none, is its own site.
 func Site(host string) string {
 	host = bareHost(host)

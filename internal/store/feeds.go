@@ -135,6 +135,15 @@ func (q queries) FeedID(ctx context.Context, url string) (string, error) {
 	return one(ctx, q, value[string], `SELECT feed_id FROM feed_urls WHERE url_hash = $1`, KeyOf(url))
 }
 
+// FeedByURL reads the feed that has, or had, a normalised URL.
+func (q queries) FeedByURL(ctx context.Context, url string, now time.Time) (Feed, error) {
+	id, err := q.FeedID(ctx, url)
+	if err != nil {
+		return Feed{}, err
+	}
+	return q.LiveFeed(ctx, id, now)
+}
+
 // LockFeed reads a feed in order to change it. A change of its audience is either seen, or marks it afterwards.
 func (tx *Tx) LockFeed(ctx context.Context, id string, now time.Time) (Feed, error) {
 	if tx.postgres {

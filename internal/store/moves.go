@@ -39,6 +39,9 @@ func (tx *Tx) merge(ctx context.Context, from, into string) error {
 	}, from, into); err != nil {
 		return err
 	}
+	if err := tx.moveListing(ctx, from, into); err != nil {
+		return err
+	}
 	return tx.MoveWakeup(ctx, contract.Feed, into, time.Now())
 }
 

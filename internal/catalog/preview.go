@@ -1,0 +1,102 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/schedule"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// PreviewEntries is how many entries a preview shows.
+const PreviewEntries = 20
+
+const (
+	previewWait = 10 * time.Second
+	previewPoll = 50 * time.Millisecond // the fetch may end in another process
+)
+
+// State says how far a preview has come.
+type State string
+
+// The states of a preview.
+const (
+	Ready   State = "ready"   // the entries are all that there is to show, even if none
+	Waiting State = "waiting" // the feed's one fetch has not ended; ask again
+	Failed  State = "failed"  // the feed could not be fetched
+)
+
+// Preview is a look at a listed feed.
+type Preview struct {
+	Listing Listing `json:"listing"`
+	State   State   `json:"state"`
+	// Detail is a sentence that says why there are no entries.
+	Detail string `json:"detail"`
+	// Entries are the latest, newest first.
+	Entries []store.Entry `json:"-"`
+}
+
+// Preview shows a listed feed's latest entries, or returns store.ErrNotFound. A feed that was never
+// fetched is fetched now, by a static worker in its turn, and Preview waits a while for that.
+func (s *Service) Preview(ctx context.Context, feedID string) (Preview, error) {
+	deadline := time.Now().Add(cmp.Or(s.PreviewWait, previewWait))
+	for asked := ""; ; {
+		p, err := s.look(ctx, feedID)
+		if err != nil || p.State != Waiting {
+			return p, err
+		}
+		f := &p.Listing.Feed
+		// A feed with readers has a workflow of its own. The id changes if the fetch finds that the feed has moved.
+		if f.ActiveReaders == 0 && asked != f.ID {
+			asked = f.ID
+			if err := s.Feeds.Store.WriteLight(ctx, func(tx *store.Tx) error { return tx.WantPreview(ctx, f, s.Feeds.Now()) }); err != nil {
+				return p, err
+			}
+		}
+		if time.Until(deadline) <= max(f.HeldUntil.Sub(s.Feeds.Now()), 0) {
+			return p, nil
+		}
+		select {
+		case <-ctx.Done():
+			return p, ctx.Err()
+		case <-time.After(previewPoll):
+		}
+	}
+}
+
+// look answers from the store alone.
+func (s *Service) look(ctx context.Context, feedID string) (p Preview, err error) {
+	if p.Listing, err = s.listing(ctx, feedID); err != nil {
+		return p, err
+	}
+	f := &p.Listing.Feed
+	if f.LastSuccessAt.IsZero() {
+		p.State, p.Detail = unfetched(f, s.Feeds.Now())
+		return p, nil
+	}
+	p.State = Ready
+	if p.Entries, err = s.Feeds.Store.LatestEntries(ctx, f.ID, PreviewEntries); len(p.Entries) == 0 {
+		p.Detail = "No entries are stored: the feed had none at its last check, or they are past the retention."
+	}
+	return p, err
+}
+
+// unfetched says where a feed stands that no fetch has brought in yet.
+func unfetched(f *store.Feed, now time.Time) (State, string) {
+	// After a failure it is left alone for as long as it would be with a reader.
+	facts := feeds.Facts(f, now)
+	facts.ActiveReaders = max(facts.ActiveReaders, 1)
+	due := schedule.Next(facts).Due
+	switch {
+	case f.Blocked:
+		return Failed, "The operator has blocked the feed's domain."
+	case f.HeldUntil.After(now):
+		return Waiting, fmt.Sprintf("The feed is waiting for its turn, in %s: %s.", schedule.Span(f.HeldUntil.Sub(now)), f.HeldReason)
+	case f.LastError != "" && due.After(now):
+		return Failed, fmt.Sprintf("The feed could not be fetched: %s. It can be tried again in %s.", f.LastError, schedule.Span(due.Sub(now)))
+	}
+	return Waiting, "The feed is waiting for a worker to fetch it."
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+)
+
+// Listing is a feed's row in the catalogue.
+type Listing struct {
+	FeedID                                 string
+	Title, Description, Category, Language string
+	VettedAt                               time.Time
+	// These are folded: what it is sorted by, grouped by and found by.
+	TitleKey, CategoryKey, Words string
+}
+
+const listingColumns = `feed_id, title, description, category, language, vetted_at, title_key, category_key, words`
+
+func (l *Listing) fields() []any {
+	return []any{&l.FeedID, &l.Title, &l.Description, &l.Category, &l.Language, &l.VettedAt, &l.TitleKey, &l.CategoryKey, &l.Words}
+}
+
+// SaveListing lists a feed, or replaces its listing.
+func (tx *Tx) SaveListing(ctx context.Context, l Listing) error {
+	return tx.run(ctx, `INSERT INTO catalog (`+listingColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT (feed_id) DO UPDATE SET title = $2, description = $3, category = $4, language = $5,
+			vetted_at = $6, title_key = $7, category_key = $8, words = $9`,
+		l.FeedID, l.Title, l.Description, l.Category, l.Language, l.VettedAt, l.TitleKey, l.CategoryKey, l.Words)
+}
+
+// DeleteListing takes a feed out of the catalogue, or returns ErrNotFound.
+func (tx *Tx) DeleteListing(ctx context.Context, feedID string) error {
+	deleted, err := tx.exec(ctx, `DELETE FROM catalog WHERE feed_id = $1`, feedID)
+	if err == nil && deleted == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+// moveListing hands a merged feed's listing on, unless the other feed has its own.
+func (tx *Tx) moveListing(ctx context.Context, from, into string) error {
+	if err := tx.run(ctx, `UPDATE catalog SET feed_id = $2
+		WHERE feed_id = $1 AND NOT EXISTS (SELECT 1 FROM catalog WHERE feed_id = $2)`, from, into); err != nil {
+		return err
+	}
+	return tx.run(ctx, `DELETE FROM catalog WHERE feed_id = $1`, from)
+}
+
+// Listing reads a feed's listing.
+func (q queries) Listing(ctx context.Context, feedID string) (Listing, error) {
+	return one(ctx, q, (*Listing).fields, `SELECT `+listingColumns+` FROM catalog WHERE feed_id = $1`, feedID)
+}
+
+// ListingFilter selects the listings that hold all the Words, and are in a category if one is given.
+type ListingFilter struct {
+	Words       []string
+	CategoryKey string
+	// AfterTitleKey and AfterID are those of the last listing of the previous page.
+	AfterTitleKey, AfterID string
+	Limit                  int
+}
+
+// Listings searches the catalogue, in the order of the titles.
+func (q queries) Listings(ctx context.Context, filter ListingFilter) ([]Listing, error) {
+	args := []any{filter.Limit, filter.AfterTitleKey, filter.AfterID, filter.CategoryKey}
+	where := `(title_key, feed_id) > ($2, $3) AND ($4 = '' OR category_key = $4)`
+	for _, word := range filter.Words {
+		operator, pattern := q.holds(word)
+		args = append(args, pattern)
+		where += fmt.Sprintf(` AND words %s $%d`, operator, len(args))
+	}
+	return all(ctx, q, (*Listing).fields, `SELECT `+listingColumns+` FROM catalog WHERE feed_id IN (
+		SELECT feed_id FROM catalog WHERE `+where+` ORDER BY title_key, feed_id LIMIT $1) ORDER BY title_key, feed_id`, args...)
+}
+
+var (
+	likeLiteral = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+	globLiteral = strings.NewReplacer(`[`, `[[]`, `*`, `[*]`, `?`, `[?]`)
+)
+
+// holds is each database's quickest test for a piece of text.
+func (q queries) holds(text string) (operator, pattern string) {
+	if q.postgres {
+		return "LIKE", "%" + likeLiteral.Replace(text) + "%"
+	}
+	return "GLOB", "*" + globLiteral.Replace(text) + "*"
+}
+
+// ListedFeeds reads the feeds of some listings, by id.
+func (q queries) ListedFeeds(ctx context.Context, listings []Listing, now time.Time) (map[string]Feed, error) {
+	ids := make([]string, len(listings))
+	for i, l := range listings {
+		ids[i] = l.FeedID
+	}
+	found, err := all(ctx, q, (*Feed).fields, selectFeeds+`WHERE f.id`+q.in("$2")+` GROUP BY f.id`, now, list(q, ids))
+	feeds := make(map[string]Feed, len(found))
+	for _, f := range found {
+		feeds[f.ID] = f
+	}
+	return feeds, err
+}
+
+// Category counts the listings of a category.
+type Category struct {
+	Name  string
+	Feeds int
+}
+
+// Categories lists the categories that have listings.
+func (q queries) Categories(ctx context.Context) ([]Category, error) {
+	return all(ctx, q, func(c *Category) []any { return []any{&c.Name, &c.Feeds} },
+		`SELECT (SELECT min(category) FROM catalog WHERE category_key = counted.category_key), feeds FROM (
+			SELECT category_key, count(*) AS feeds FROM catalog WHERE category_key > '' GROUP BY category_key
+		) AS counted ORDER BY category_key`)
+}
+
+// WantPreview has a feed fetched once, unless that is under way or the feed was checked since f was read.
+func (tx *Tx) WantPreview(ctx context.Context, f *Feed, now time.Time) error {
+	return tx.run(ctx, `INSERT INTO wakeups (kind, id, at, label) SELECT $1, id, $3, $4 FROM feeds WHERE id = $2 AND checks = $5
+		ON CONFLICT DO NOTHING`, contract.Preview, f.ID, now, feedurl.Display(f.URL), f.Checks)
+}
