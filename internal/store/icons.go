@@ -83,6 +83,17 @@ func (q queries) IconImage(ctx context.Context, id string) (Image, error) {
 		WHERE id IN ($1, (SELECT fallback_id FROM icons WHERE id = $1)) AND media_type <> '' ORDER BY fallback_id DESC LIMIT 1`, id)
 }
 
+// IconsFound tells which of these feeds' IconIDs have an image.
+func (q queries) IconsFound(ctx context.Context, ids []string) (map[string]bool, error) {
+	have, err := all(ctx, q, value[string], `SELECT i.id FROM icons i LEFT JOIN icons site ON site.id = i.fallback_id
+		WHERE i.id`+q.in("$1")+` AND (i.media_type <> '' OR site.media_type <> '')`, list(q, ids))
+	found := make(map[string]bool, len(have))
+	for _, id := range have {
+		found[id] = true
+	}
+	return found, err
+}
+
 // PruneIcons deletes the icons that no feed shows or falls back on.
 func (tx *Tx) PruneIcons(ctx context.Context) error {
 	return tx.runAll(ctx, []string{
