@@ -1,0 +1,72 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+// maxWait caps wait. An earlier empty answer does a caller no harm, so more is not refused.
+const maxWait = 5 * time.Minute
+
+type entryQuery struct {
+	Feed   string  `query:"feed" doc:"A feed's id. That of a merged feed gives the entries from before its move."`
+	Reader string  `query:"reader" doc:"Only the feeds that this reader follows."`
+	After  string  `query:"after" doc:"The next of an earlier answer, or now for the end of the log. Left out, the log is read from its start."`
+	Limit  int     `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Wait   float64 `query:"wait" minimum:"0" doc:"Seconds to hold an empty answer; more than 300 counts as 300."`
+}
+
+func (s *server) entryRoutes() {
+	route(s, "GET /v1/entries", "list-entries", "Read the entry log, oldest first", s.listEntries)
+}
+
+func (s *server) listEntries(ctx context.Context, in *entryQuery) (*reply[view.EntryPage], error) {
+	if in.Feed != "" {
+		if _, err := s.store.Feed(ctx, in.Feed, s.Feeds.Now()); err != nil {
+			return nil, FeedPath{in.Feed}.missing(err)
+		}
+	}
+	position, err := s.logPosition(ctx, in.After)
+	if err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, time.Duration(min(in.Wait, maxWait.Seconds())*float64(time.Second)))
+	defer cancel()
+	for {
+		entries, next, err := s.store.Log(ctx, store.LogFilter{Feed: in.Feed, Reader: in.Reader, After: position, Limit: in.Limit})
+		if err != nil {
+			return nil, err
+		}
+		position = next
+		page := view.EntryPage{Entries: view.Entries(entries)}
+		if page.Next, err = s.store.Cursor(ctx, position); err != nil || len(entries) > 0 {
+			return answer(page, err)
+		}
+		err = s.store.AwaitLog(waiting, position)
+		if waiting.Err() != nil { // the time is up, or the server is stopping
+			return answer(page, nil)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (s *server) logPosition(ctx context.Context, cursor string) (int64, error) {
+	if cursor == "now" {
+		return s.store.LogHead(ctx)
+	}
+	position, err := s.store.ParseCursor(ctx, cursor)
+	switch {
+	case errors.Is(err, store.ErrCursorMalformed):
+		return 0, badCursor
+	case errors.Is(err, store.ErrCursorStale):
+		return 0, problem(http.StatusGone, "cursor_invalid", "%v; read the log again from its start", err)
+	}
+	return position, err
+}

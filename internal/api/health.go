@@ -1,0 +1,35 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+const (
+	healthPath = "/healthz"
+	pingTime   = 2 * time.Second
+)
+
+type health struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+func (s *server) healthRoutes() {
+	route(s, "GET "+healthPath, "health", "Tell whether requests can be served", s.health,
+		func(op *huma.Operation) { op.Security = []map[string][]string{{}} })
+}
+
+func (s *server) health(ctx context.Context, _ *none) (*reply[health], error) {
+	if s.ping(ctx) != nil {
+		return nil, storeAway
+	}
+	return answer(health{"ok"}, nil)
+}
+
+func (s *server) ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTime)
+	defer cancel()
+	return s.store.Ping(ctx)
+}

@@ -1,0 +1,104 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tidings-fetch/tidings/internal/opml"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+const (
+	maxImportBytes = 64 << 20
+	uploadTime     = 5 * time.Minute
+	opmlType       = "text/x-opml"
+	// firstItems is how many lines the answer to an upload shows.
+	firstItems = 1000
+)
+
+type importQuery struct {
+	ID string `path:"id"`
+	Paging
+}
+
+type importAccepted struct {
+	Location string `header:"Location"`
+	Body     view.Import
+}
+
+type exported struct {
+	ContentType string `header:"Content-Type"`
+	Body        []byte
+}
+
+func (s *server) importRoutes() {
+	route(s, "POST /v1/readers/{reader}/opml", "import", "Subscribe a reader to an OPML file or a list of URLs", s.startImport,
+		status(http.StatusAccepted), func(op *huma.Operation) { op.MaxBodyBytes, op.BodyReadTimeout = maxImportBytes, uploadTime })
+	route(s, "GET /v1/readers/{reader}/opml", "export", "Get all of a reader's subscriptions as OPML", s.export, sends(opmlType))
+	route(s, "GET /v1/imports/{id}", "get-import", "Get an import's progress and a page of its lines", s.getImport)
+	route(s, "GET /v1/imports/{id}/items", "list-import-items", "List an import's lines without counting its progress", s.listImportItems)
+}
+
+// sends documents an answer that is not JSON.
+func sends(mediaType string) func(*huma.Operation) {
+	return func(op *huma.Operation) {
+		op.Responses = map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{
+			mediaType: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
+		}}}
+	}
+}
+
+func (s *server) startImport(ctx context.Context, in *struct {
+	ReaderPath
+	RawBody []byte `contentType:"text/x-opml"`
+}) (*importAccepted, error) {
+	started, err := s.Feeds.Import(ctx, in.Reader, in.RawBody)
+	if err != nil {
+		return nil, err
+	}
+	page, err := s.importPage(ctx, &importQuery{started.ID, Paging{Limit: firstItems}})
+	return &importAccepted{"/v1/imports/" + started.ID, view.ImportOf(started, page)}, err
+}
+
+func (s *server) getImport(ctx context.Context, in *importQuery) (*reply[view.Import], error) {
+	progress, err := s.store.Import(ctx, in.ID)
+	if err != nil {
+		return nil, missing(err, "there is no import %q", in.ID)
+	}
+	page, err := s.importPage(ctx, in)
+	return answer(view.ImportOf(progress, page), err)
+}
+
+func (s *server) listImportItems(ctx context.Context, in *importQuery) (*reply[view.ImportPage], error) {
+	page, err := s.importPage(ctx, in)
+	if err == nil && len(page.Items) == 0 {
+		_, err = s.store.Import(ctx, in.ID)
+	}
+	return answer(page, missing(err, "there is no import %q", in.ID))
+}
+
+func (s *server) importPage(ctx context.Context, in *importQuery) (view.ImportPage, error) {
+	after, err := in.position()
+	if err != nil {
+		return view.ImportPage{}, err
+	}
+	items, err := s.store.ImportItems(ctx, in.ID, int(after), in.Limit+1)
+	items, more := cut(items, in.Limit, func(i store.ImportItem) string { return strconv.Itoa(i.Position) })
+	return view.ImportPage{Items: view.ImportItems(items), More: more}, err
+}
+
+func (s *server) export(ctx context.Context, in *ReaderPath) (*exported, error) {
+	subscriptions, err := s.Feeds.Export(ctx, in.Reader)
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	err = opml.Write(&file, "Subscriptions of "+in.Reader, subscriptions)
+	return &exported{opmlType + "; charset=utf-8", file.Bytes()}, err
+}

@@ -1,0 +1,31 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/botauth"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+type rotation struct {
+	LeadSeconds *int64 `json:"lead_seconds,omitempty" minimum:"0" maximum:"31536000" doc:"How long the key is published before it signs; a day if left out."`
+}
+
+func (s *server) keyRoutes() {
+	route(s, "GET /v1/keys", "list-keys", "List the published signing keys", s.listKeys)
+	route(s, "POST /v1/keys/rotate", "rotate-key", "Publish a new signing key", s.rotateKey)
+}
+
+func (s *server) listKeys(ctx context.Context, _ *none) (*reply[view.Keys], error) {
+	keys, err := s.Bot.Keys(ctx)
+	return answer(view.Keys{Keys: append([]botauth.KeyInfo{}, keys...)}, err)
+}
+
+func (s *server) rotateKey(ctx context.Context, in *struct{ Body *rotation }) (*reply[botauth.KeyInfo], error) {
+	lead := botauth.DefaultLead
+	if seconds := view.Value(in.Body).LeadSeconds; seconds != nil {
+		lead = time.Duration(*seconds) * time.Second
+	}
+	return answer(s.Bot.Rotate(ctx, lead))
+}

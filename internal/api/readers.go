@@ -1,0 +1,72 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+// ReaderPath names a reader.
+type ReaderPath struct {
+	Reader string `path:"reader" doc:"The app's own id for the reader."`
+}
+
+func (p ReaderPath) missing(err error) error { return missing(err, "there is no reader %q", p.Reader) }
+
+type readerChange struct {
+	Plan        *store.Plan `json:"plan,omitempty" enum:"free,pro,team"`
+	ActiveUntil endTime     `json:"active_until,omitempty" doc:"Null for a reader who stays active."`
+}
+
+// endTime tells null, which is store.Forever, from a field left out, which is nil.
+type endTime struct{ at *time.Time }
+
+func (e *endTime) UnmarshalJSON(data []byte) error {
+	err := json.Unmarshal(data, &e.at)
+	e.at = cmp.Or(e.at, &store.Forever)
+	return err
+}
+
+func (endTime) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Format: "date-time", Nullable: true}
+}
+
+func (s *server) readerRoutes() {
+	route(s, "GET /v1/readers", "list-readers", "List readers", s.listReaders)
+	route(s, "GET /v1/readers/{reader}", "get-reader", "Get a reader", s.getReader)
+	route(s, "PUT /v1/readers/{reader}", "put-reader", "Make or change a reader; a field left out stays as it is", s.putReader)
+	route(s, "DELETE /v1/readers/{reader}", "delete-reader", "Delete a reader with their subscriptions", s.deleteReader)
+}
+
+func (s *server) listReaders(ctx context.Context, in *Paging) (*reply[view.ReaderPage], error) {
+	readers, err := s.store.Readers(ctx, in.After, in.Limit+1)
+	readers, more := cut(readers, in.Limit, func(r store.Reader) string { return r.ID })
+	return answer(view.ReaderPage{Readers: view.Each(readers, s.readerView), More: more}, err)
+}
+
+func (s *server) getReader(ctx context.Context, in *ReaderPath) (*reply[view.Reader], error) {
+	r, err := s.store.Reader(ctx, in.Reader)
+	return answer(s.readerView(r), in.missing(err))
+}
+
+func (s *server) putReader(ctx context.Context, in *struct {
+	ReaderPath
+	Body *readerChange
+}) (*reply[view.Reader], error) {
+	change := view.Value(in.Body)
+	r, err := s.Feeds.PutReader(ctx, in.Reader, feeds.ReaderChange{Plan: change.Plan, ActiveUntil: change.ActiveUntil.at})
+	return answer(s.readerView(r), err)
+}
+
+func (s *server) deleteReader(ctx context.Context, in *ReaderPath) (*none, error) {
+	return nil, in.missing(s.store.DeleteReader(ctx, in.Reader))
+}
+
+func (s *server) readerView(r store.Reader) view.Reader { return view.ReaderOf(r, s.Feeds.Now()) }

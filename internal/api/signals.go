@@ -1,0 +1,43 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+type boostRequest struct {
+	FeedPath
+	Reader string `query:"reader" doc:"The same as reader in the body."`
+	Body   *boost
+}
+
+type boost struct {
+	Reader  string `json:"reader,omitempty" doc:"A pro or team reader who follows the feed; left out for the operator."`
+	Seconds int64  `json:"seconds,omitempty" doc:"30 days if left out."`
+}
+
+func (s *server) signalRoutes() {
+	route(s, "POST /v1/feeds/{id}/refresh", "refresh-feed", "Check a feed now", s.refresh, status(http.StatusAccepted))
+	route(s, "PUT /v1/feeds/{id}/boost", "boost-feed", "Check a feed every ten minutes for a while", s.boost(false))
+	route(s, "DELETE /v1/feeds/{id}/boost", "unboost-feed", "End one reader's boost, or the operator's", s.boost(true))
+}
+
+func (s *server) refresh(ctx context.Context, in *FeedPath) (*none, error) {
+	return nil, in.missing(s.Feeds.Refresh(ctx, in.ID))
+}
+
+func (s *server) boost(end bool) func(context.Context, *boostRequest) (*reply[view.Feed], error) {
+	return func(ctx context.Context, in *boostRequest) (*reply[view.Feed], error) {
+		body := view.Value(in.Body)
+		asked := contract.Boost{Reader: cmp.Or(body.Reader, in.Reader), Seconds: body.Seconds}
+		f, err := s.Feeds.Boost(ctx, contract.BoostInput{FeedID: in.ID, Boost: asked, End: end})
+		if err != nil {
+			return nil, in.missing(err)
+		}
+		return answer(s.feedView(ctx, f))
+	}
+}
