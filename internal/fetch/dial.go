@@ -39,6 +39,16 @@ func newDialer(cfg Config, timeout time.Duration) (*dialer, error) {
 	return d, nil
 }
 
+// LoopbackOnly reports whether the client keeps off the network.
+func (c *Client) LoopbackOnly() bool { return c.dialer.loopbackOnly }
+
+// DialLoopback dials as a LoopbackOnly client does, for the requests that need no other rule of the door.
+func DialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
+	d := &dialer{guard: guard{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")}, loopbackOnly: true}
+	d.Control = d.control
+	return d.dial(ctx, network, address)
+}
+
 func (d *dialer) control(_, address string, _ syscall.RawConn) error {
 	to, err := netip.ParseAddrPort(address)
 	if err != nil {

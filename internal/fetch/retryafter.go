@@ -11,8 +11,8 @@ import (
 // MaxRetryAfter is the longest Retry-After that is believed.
 const MaxRetryAfter = 30 * 24 * time.Hour
 
-// retryAfter reads seconds or a date. It returns the zero time for anything else, and for a date that has passed.
-func retryAfter(value string, now time.Time) time.Time {
+// RetryAfter reads the header: seconds or a date. It returns the zero time for anything else, and for a date that has passed.
+func RetryAfter(value string, now time.Time) time.Time {
 	value = strings.TrimSpace(value)
 	if value != "" && strings.Trim(value, "0123456789.") == "" {
 		seconds, _ := strconv.ParseFloat(value, 64) // too many digits give infinity, which is capped too

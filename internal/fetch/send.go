@@ -96,7 +96,7 @@ func (v *Visit) send(parent context.Context, t target, hop Hop) (*Response, erro
 	v.spent += resp.Duration
 	resp.Challenge = isChallenge(resp.Header, resp.Body)
 	if resp.Status == http.StatusTooManyRequests || resp.Status == http.StatusServiceUnavailable {
-		resp.RetryAt = retryAfter(resp.Header.Get("Retry-After"), c.now())
+		resp.RetryAt = RetryAfter(resp.Header.Get("Retry-After"), c.now())
 	}
 	return resp, nil
 }
