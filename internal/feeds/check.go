@@ -212,7 +212,13 @@ func (t *try) once(change Change) Change {
 		if f.LastCheckID == t.in.ID {
 			return nil
 		}
-		return change(tx, f)
+		held, reason := f.HeldUntil, f.HeldReason
+		err := change(tx, f)
+		// A check that a hub asked for during this one may be about a newer post, and keeps its turn.
+		if held.After(t.feed.HeldUntil) && held.After(t.Now()) {
+			f.HeldUntil, f.HeldReason = held, reason
+		}
+		return err
 	}
 }
 

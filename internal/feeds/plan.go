@@ -112,12 +112,12 @@ func update(ctx context.Context, tx *store.Tx, id string, now time.Time, change 
 	return f, tx.SaveState(ctx, &f)
 }
 
-// hubOf is the hub and topic that a feed should be subscribed at, if any.
-func hubOf(f *store.Feed) [2]string {
+// hubOf is what a feed's subscription at a hub depends on, if it should have one.
+func hubOf(f *store.Feed) [3]string {
 	if f.HubURL == "" || f.MergedInto != "" || (f.Status != contract.StatusOK && f.Status != contract.StatusFailing) {
-		return [2]string{}
+		return [3]string{}
 	}
-	return [2]string{f.HubURL, f.SelfURL}
+	return [3]string{f.HubURL, f.SelfURL, f.URL}
 }
 
 func countPosts(ctx context.Context, tx *store.Tx, f *store.Feed, now time.Time) error {
