@@ -54,8 +54,26 @@ func check(ctx context.Context, checker *feeds.Checker, in contract.CheckInput) 
 func RegisterStep(r Registry, kind contract.Kind, step Step) {
 	r.RegisterActivityWithOptions(func(ctx context.Context, id string) (contract.Step, error) {
 		defer heartbeat(ctx)()
+		if kind == contract.Webhook { // its step lasts for minutes, and must not hold up a worker that is stopping
+			var cancel context.CancelFunc
+			ctx, cancel = untilWorkerStops(ctx)
+			defer cancel()
+		}
 		return step(ctx, id)
 	}, activity.RegisterOptions{Name: kind.StepActivity()})
+}
+
+func untilWorkerStops(ctx context.Context) (context.Context, context.CancelFunc) {
+	stopping := activity.GetWorkerStopChannel(ctx)
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-stopping:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
 }
 
 // heartbeat tells Temporal that the activity lives, until stop is called. A short one never has to.

@@ -18,6 +18,8 @@ import (
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/icons"
 	"github.com/tidings-fetch/tidings/internal/thumbnails"
+	"github.com/tidings-fetch/tidings/internal/webhooks"
+	"github.com/tidings-fetch/tidings/internal/websub"
 	"github.com/tidings-fetch/tidings/workflows"
 )
 
@@ -87,6 +89,8 @@ func (w *Worker) addStatic(c Config) {
 	activities.RegisterStep(chores, contract.Preview, checker.Preview)
 	activities.RegisterStep(chores, contract.Thumbnail, (&thumbnails.Finder{Store: c.Store, Door: c.Door, Now: c.Now}).Step)
 	activities.RegisterStep(chores, contract.Icon, (&icons.Finder{Store: c.Store, Door: c.Door, Now: c.Now, Log: c.Log}).Step)
+	activities.RegisterStep(chores, contract.Lease, (&websub.Leases{Store: c.Store, Door: c.Door, Now: c.Now, Log: c.Log}).Step)
+	activities.RegisterStep(chores, contract.Webhook, (&webhooks.Service{Store: c.Store, Now: c.Now, LoopbackOnly: c.Door.LoopbackOnly()}).Step)
 }
 
 func (w *Worker) add(c Config, queue string, slots int, runsWorkflows bool) temporalworker.Worker {

@@ -130,7 +130,7 @@ func open(l *store.Lease, now time.Time) {
 	}
 	l.Asked = true
 	l.Tries++
-	l.NextAt = now.Add(backoff(l.Tries))
+	l.NextAt = now.Add(backoff(afterSilence, l.Tries))
 }
 
 func summary(l *store.Lease, now time.Time) string {

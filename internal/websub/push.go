@@ -93,7 +93,8 @@ func (c *Callback) check(ctx context.Context, lease *store.Lease) error {
 	var atOnce bool
 	_, err := c.Feeds.Change(ctx, lease.FeedID, changing(ctx, lease.Token, func(_ *store.Tx, l *store.Lease, f *store.Feed) error {
 		delivering(l, f, now)
-		if atOnce = false; f.HeldUntil.After(now) || f.RetryAfter.After(now) {
+		atOnce = false
+		if f.HeldUntil.After(now) || f.RetryAfter.After(now) {
 			return nil // a check is waiting already
 		}
 		if l.ChecksUntil.Before(now) {

@@ -13,7 +13,9 @@ const (
 	longestLease = 30 * day
 	// soonestRenewal keeps a hub that grants a second from having us spin.
 	soonestRenewal = 2 * time.Second
-	afterDenial    = time.Hour
+	// The first waits after a request that is not verified, and after one that is denied.
+	afterSilence = time.Minute
+	afterDenial  = time.Hour
 	// A hub that has not verified so many requests to unsubscribe learns it from a 410 at its next push.
 	leavingTries = 3
 )
@@ -30,5 +32,7 @@ func granted(leaseSeconds string) time.Duration {
 // renewal leaves a third of the lease for retries.
 func renewal(lease time.Duration) time.Duration { return max(lease/3*2, soonestRenewal) }
 
-// backoff is how long the n-th request in a row has to be verified: a minute, doubling up to a day.
-func backoff(tries int) time.Duration { return min(time.Minute<<min(max(tries-1, 0), 11), day) }
+// backoff is the wait after so many requests in a row: it doubles, up to a day.
+func backoff(first time.Duration, tries int) time.Duration {
+	return min(first<<min(max(tries-1, 0), 11), day)
+}

@@ -63,7 +63,7 @@ func (c *Callback) denied(ctx context.Context, lease *store.Lease) error {
 	now := c.Feeds.Now()
 	_, err := c.Feeds.Change(ctx, lease.FeedID, changing(ctx, lease.Token, func(tx *store.Tx, l *store.Lease, f *store.Feed) error {
 		l.State, l.Asked, l.LastError = store.LeaseDenied, false, "the hub denied the subscription"
-		l.NextAt = now.Add(min(backoff(l.Tries)/time.Minute*afterDenial, 7*day))
+		l.NextAt = now.Add(backoff(afterDenial, l.Tries))
 		f.PushUntil = time.Time{}
 		return tx.MoveWakeup(ctx, contract.Lease, f.ID, now)
 	}))
