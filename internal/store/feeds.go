@@ -180,8 +180,8 @@ func (tx *Tx) SaveState(ctx context.Context, f *Feed) error {
 // SaveProfile writes what a feed says about itself.
 func (tx *Tx) SaveProfile(ctx context.Context, id string, p Profile) error {
 	return tx.run(ctx, `UPDATE feeds SET title = $2, site_url = $3, description = $4, language = $5,
-		self_url = $6, hub_url = $7, icon_id = $8 WHERE id = $1`,
-		id, p.Title, p.SiteURL, p.Description, p.Language, p.SelfURL, p.HubURL, p.IconID)
+		self_url = $6, hub_url = $7, icon_id = $8, name_key = coalesce(nullif($9, ''), host) WHERE id = $1`,
+		id, p.Title, p.SiteURL, p.Description, p.Language, p.SelfURL, p.HubURL, p.IconID, nameKey(p.Title))
 }
 
 // EnsureFeed returns the id of the feed with a normalised URL. A new one is idle, and has no workflow yet.
@@ -190,8 +190,8 @@ func (tx *Tx) EnsureFeed(ctx context.Context, url string, now time.Time) (string
 		return id, err
 	}
 	id, host := NewID(), feedurl.Host(url)
-	if err := tx.run(ctx, `INSERT INTO feeds (id, url, host, site, added_at, blocked)
-		VALUES ($1, $2, $3, $4, $5, `+hostBlocked("$3")+`)`, id, url, host, feedurl.Site(host), now); err != nil {
+	if err := tx.run(ctx, `INSERT INTO feeds (id, url, host, name_key, site, added_at, blocked)
+		VALUES ($1, $2, $3, $3, $4, $5, `+hostBlocked("$3")+`)`, id, url, host, feedurl.Site(host), now); err != nil {
 		return "", err
 	}
 	owner, err := tx.AddAlias(ctx, id, url)

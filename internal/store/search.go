@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+	"github.com/tidings-fetch/tidings/internal/parse/decode"
+)
+
+// nameKeyBytes keeps a row of the search index well under PostgreSQL's limit.
+const nameKeyBytes = 300
+
+// Fold spells alike what differs only in case, accents, width or the shape of an apostrophe.
+func Fold(text string) string {
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		switch {
+		case 0x300 <= r && r <= 0x36F: // the accents of Latin, Greek and Cyrillic; other scripts' marks are letters
+			return -1
+		case r == 'ı':
+			return 'i'
+		case r == '’':
+			return '\''
+		}
+		return r
+	}, cases.Fold().String(norm.NFKD.String(decode.Clean(text)))))
+}
+
+func nameKey(title string) string {
+	key := Fold(title)
+	return strings.ToValidUTF8(key[:min(len(key), nameKeyBytes)], "")
+}
+
+// FeedSearch selects feeds; empty fields select all.
+type FeedSearch struct {
+	// Each of the Words must be part of the title or the host. One with a slash may be part of the URL instead.
+	Words  []string
+	Status contract.Status
+	// After is the id of the last feed of the previous page.
+	After string
+	Limit int
+}
+
+// SearchFeeds lists feeds by name, without those that were merged.
+func (q queries) SearchFeeds(ctx context.Context, search FeedSearch, now time.Time) ([]Feed, error) {
+	args := []any{now, search.Limit}
+	param := func(v any) string {
+		args = append(args, v)
+		return fmt.Sprintf("$%d", len(args))
+	}
+	holds := func(column, text string) string {
+		operator, pattern := q.holds(text)
+		return column + " " + operator + " " + param(pattern)
+	}
+	where := `merged_into = ''`
+	switch search.Status {
+	case "":
+	case contract.StatusOK:
+		where += ` AND status = 'ok'`
+	default:
+		where += ` AND status <> 'ok' AND status = ` + param(search.Status) // spelled out for the partial index
+	}
+	if search.After != "" {
+		after := param(search.After)
+		where += ` AND (name_key, id) > (coalesce((SELECT name_key FROM feeds WHERE id = ` + after + `), ''), ` + after + `)`
+	}
+	// The longest word is the likeliest to rule a feed out.
+	for _, word := range slices.SortedStableFunc(slices.Values(search.Words), func(a, b string) int { return len(b) - len(a) }) {
+		inURL := holds("host", hostOf(word))
+		if _, path, found := strings.Cut(feedurl.Display(word), "/"); found {
+			inURL += ` AND ` + holds("lower(url)", "/"+strings.ToLower(strings.TrimSuffix(path, "…")))
+		}
+		where += ` AND (` + holds("name_key", Fold(word)) + ` OR ` + inURL + `)`
+	}
+	return all(ctx, q, (*Feed).fields, selectFeeds+`WHERE f.id IN (
+		SELECT id FROM feeds WHERE `+where+` ORDER BY name_key, id LIMIT $2) GROUP BY f.id ORDER BY f.name_key, f.id`, args...)
+}
+
+// hostOf spells a word as a stored host would have it, whether it is a URL or a part of a name.
+func hostOf(word string) string {
+	if url, err := feedurl.Normalize(word); err == nil && strings.ContainsAny(word, "./") {
+		return feedurl.Host(url)
+	}
+	return Fold(word)
+}
+
+// FeedCounts counts the feeds of each status, without those that were merged.
+func (q queries) FeedCounts(ctx context.Context) (map[contract.Status]int64, error) {
+	type row struct {
+		status contract.Status
+		feeds  int64
+	}
+	// No index lists the healthy feeds, so they are counted as all less the others.
+	rows, err := all(ctx, q, func(r *row) []any { return []any{&r.status, &r.feeds} },
+		`SELECT status, count(*) FROM feeds WHERE merged_into = '' AND status <> 'ok' GROUP BY status
+		UNION ALL SELECT 'ok', (SELECT count(*) FROM feeds) - (SELECT count(*) FROM feeds WHERE merged_into <> '')`)
+	counts := map[contract.Status]int64{}
+	for _, r := range rows {
+		if counts[r.status] += r.feeds; r.status != contract.StatusOK {
+			counts[contract.StatusOK] -= r.feeds
+		}
+	}
+	return counts, err
+}
+
+// IconsWithImage returns those of some feeds' IconIDs for which IconImage finds one.
+func (q queries) IconsWithImage(ctx context.Context, ids []string) ([]string, error) {
+	return all(ctx, q, value[string], `SELECT i.id FROM icons i LEFT JOIN icons fallback ON fallback.id = i.fallback_id
+		WHERE i.id`+q.in("$1")+` AND (i.media_type <> '' OR fallback.media_type <> '')`, list(q, ids))
+}
