@@ -1,0 +1,163 @@
+package store_test
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+func TestFeedComesBackAsItWasSaved(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		id := s.addFeed("https://example.org/feed")
+		at := func(n time.Duration) time.Time { return noon.Add(n * time.Millisecond) }
+		want := s.feed(id)
+		want.State = store.State{
+			Status: contract.StatusFailing, NextCheckAt: at(1), Checks: 2, LastCheckID: "c", LastCheckedAt: at(2), LastSuccessAt: at(3),
+			LastStatus: 503, LastError: "down", Failures: 3, Disallowed: true, Quick: true, RetryAfter: at(4), HeldUntil: at(5),
+			HeldReason: "pace", CatchUpAt: at(6), PushUntil: at(7), Posts: 4, PostsScaled: true, LastPostAt: at(8),
+			Way: contract.Browser, WayUntil: at(9), PlainUntil: at(10), MutedEdits: true,
+		}
+		want.Validators = store.Validators{
+			ETag: []byte("W/\"\xff\""), LastModified: []byte("yesterday"), Digest: -1 << 63, ETagMisses: 5, Run304: 6, Run304Since: at(11),
+		}
+		want.Profile = store.Profile{Title: "a", SiteURL: "b", Description: "c", Language: "d", SelfURL: "e", HubURL: "f", IconID: "g"}
+		s.changeFeed(id, func(f *store.Feed) { *f = want })
+		same(t, "feed", s.feed(id), want)
+	})
+}
+
+func TestOneURLAddedManyTimesAtOnceIsOneFeed(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		var adders sync.WaitGroup
+		for range 10 {
+			adders.Go(func() { s.addFeed("https://example.org/feed", store.NewID()) })
+		}
+		adders.Wait()
+		feeds := must(s.Feeds(s.ctx, store.FeedFilter{Limit: 10}, noon))
+		if len(feeds) != 1 || feeds[0].Subscribers != 10 {
+			t.Errorf("feeds: %+v", feeds)
+		}
+	})
+}
+
+func TestAudienceSumsUpReadersAndBoosts(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		id := s.addFeed("https://example.org/feed", "free", "pro", "lapsed")
+		s.write(func(tx *store.Tx) error {
+			same(t, "plan", must(tx.FollowerPlan(s.ctx, id, "pro")), store.Free)
+			return errors.Join(
+				tx.SaveReader(s.ctx, store.Reader{ID: "pro", Plan: store.Pro, ActiveUntil: noon.Add(day)}),
+				tx.SaveReader(s.ctx, store.Reader{ID: "lapsed", Plan: store.Team, ActiveUntil: noon}),
+				tx.SetBoost(s.ctx, id, "pro", noon.Add(2*day)), tx.SetBoost(s.ctx, id, "", noon.Add(time.Hour)))
+		})
+		same(t, "audience", s.feed(id).Audience, store.Audience{
+			Subscribers: 3, ActiveReaders: 2, ReadUntil: store.Forever, PaidUntil: noon.Add(day), BoostedUntil: noon.Add(2 * day),
+		})
+		s.ok(s.DeleteReader(s.ctx, "pro"))
+		s.write(func(tx *store.Tx) error { return tx.Unsubscribe(s.ctx, "free", id) })
+		same(t, "audience", s.feed(id).Audience, store.Audience{Subscribers: 1, ReadUntil: noon, PaidUntil: noon, BoostedUntil: noon.Add(time.Hour)})
+		same(t, "readers", len(must(s.Readers(s.ctx, "free", 10))), 1)
+		same(t, "deleting again", s.DeleteReader(s.ctx, "pro"), store.ErrNotFound)
+	})
+}
+
+func TestFeedsAreFoundByURLReaderDomainAndStatus(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		top, sub := s.addFeed("https://example.org/a", "ann"), s.addFeed("https://blog.example.org/b", "bob")
+		other := s.addFeed("https://notexample.org/c", "ann")
+		s.changeFeed(sub, func(f *store.Feed) { f.Status = contract.StatusOK })
+		sorted := slices.Sorted(slices.Values([]string{top, sub, other}))
+		for filter, want := range map[store.FeedFilter][]string{
+			{}:                             sorted,
+			{After: sorted[0]}:             sorted[1:],
+			{Reader: "ann"}:                {top, other},
+			{Domain: "example.org"}:        {top, sub},
+			{Domain: "a.blog.example.org"}: nil,
+			{URL: "https://example.org/a"}: {top},
+			{Status: contract.StatusOK}:    {sub},
+			{Reader: "ann", Domain: "example.org", Status: contract.StatusIdle, URL: "https://example.org/a"}: {top},
+		} {
+			filter.Limit = 10
+			var got []string
+			for _, f := range must(s.Feeds(s.ctx, filter, noon)) {
+				got = append(got, f.ID)
+			}
+			if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+				t.Errorf("%+v: got %v, want %v", filter, got, want)
+			}
+		}
+	})
+}
+
+func (s fixture) move(id, url string) {
+	s.write(func(tx *store.Tx) error { return tx.MoveFeed(s.ctx, new(must(tx.LockFeed(s.ctx, id, noon))), url) })
+}
+
+func TestMergesHandOverReadersAndBoostsButNoEntries(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		a, b := s.addFeed("https://a.example/", "ann"), s.addFeed("https://b.example/", "ann", "bob")
+		c := s.addFeed("https://c.example/")
+		s.addEntries(a, noon, drafts(1, 2))
+		s.write(func(tx *store.Tx) error { return tx.SetBoost(s.ctx, a, "", noon.Add(day)) })
+		s.move(a, "https://moved.example/")
+		same(t, "host", s.feed(a).Host, "moved.example")
+		s.move(a, "https://b.example/")
+		s.move(b, "https://c.example/")
+
+		live := must(s.LiveFeed(s.ctx, a, noon))
+		if live.ID != c || live.Subscribers != 2 || !live.BoostedUntil.Equal(noon.Add(day)) {
+			t.Errorf("the first id leads to %+v", live)
+		}
+		same(t, "first URL", must(s.FeedID(s.ctx, "https://a.example/")), c)
+		same(t, "merged", len(must(s.MergedIDs(s.ctx, []string{c}))[c]), 2)
+		same(t, "subscriptions", must(s.Subscriptions(s.ctx, "ann")), []store.Subscription{{FeedID: c, URL: "https://c.example/"}})
+		same(t, "known feed's entries", s.logged(store.LogFilter{Feed: c}), nil)
+		same(t, "old reader's entries", s.logged(store.LogFilter{Reader: "ann"}), []int64{1, 2})
+		same(t, "other reader's entries", s.logged(store.LogFilter{Reader: "bob"}), nil)
+
+		s.ok(s.PurgeFeed(s.ctx, c))
+		same(t, "entries after a purge", s.logged(store.LogFilter{}), nil)
+		same(t, "purging again", s.PurgeFeed(s.ctx, a), store.ErrNotFound)
+	})
+}
+
+func TestChecksAreKeptForAWeekAndAlwaysTheLastTwenty(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		for apart, want := range map[time.Duration]int{time.Hour: 64, 6 * time.Hour: 29, 7 * day: 20} {
+			id := s.addFeed("https://example.org/" + apart.String())
+			s.write(func(tx *store.Tx) error {
+				for n := range int64(64) {
+					s.ok(tx.AddCheck(s.ctx, id, store.Check{Number: n + 1, At: noon.Add(time.Duration(n) * apart), Outcome: store.Unchanged}))
+				}
+				return nil
+			})
+			same(t, "checks kept", len(must(s.Checks(s.ctx, id, 0, 100))), want)
+			same(t, "next page", must(s.Checks(s.ctx, id, 60, 1))[0].Number, 59)
+		}
+	})
+}
+
+func TestImportFollowsItsFeeds(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		good, down := s.addFeed("https://example.org/good", "ann"), s.addFeed("https://example.org/down", "ann")
+		s.write(func(tx *store.Tx) error {
+			return errors.Join(tx.AddImport(s.ctx, "i", "ann", noon), tx.Enlist(s.ctx, good), tx.Enlist(s.ctx, down),
+				tx.AddImportItem(s.ctx, "i", store.ImportItem{Position: 1, FeedID: good}),
+				tx.AddImportItem(s.ctx, "i", store.ImportItem{Position: 2, FeedID: down}),
+				tx.AddImportItem(s.ctx, "i", store.ImportItem{Position: 3, Line: 9, URL: "?", Error: "no URL"}))
+		})
+		s.changeFeed(down, func(f *store.Feed) { f.Checks, f.LastError = 1, "500" })
+		same(t, "import", must(s.Import(s.ctx, "i")), store.Import{ID: "i", Reader: "ann", CreatedAt: noon, Total: 3, Pending: 1, Failed: 2})
+		same(t, "items", must(s.ImportItems(s.ctx, "i", 0, 10)), []store.ImportItem{
+			{Position: 1, FeedID: good, Pending: true}, {Position: 2, FeedID: down, Error: "500"}, {Position: 3, Line: 9, URL: "?", Error: "no URL"},
+		})
+		s.write(func(tx *store.Tx) error { return tx.PruneImports(s.ctx, noon.Add(day)) })
+		_, err := s.Import(s.ctx, "i")
+		same(t, "a pruned import", err, store.ErrNotFound)
+	})
+}

@@ -1,0 +1,108 @@
+package store_test
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+)
+
+const day = 24 * time.Hour
+
+// noon is the present, as the tests tell it to the store.
+var noon = time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC)
+
+// fixture is a store under test. Its helpers end the test at the first error.
+type fixture struct {
+	*store.Store
+	t   *testing.T
+	ctx context.Context
+}
+
+func onBoth(t *testing.T, test func(*testing.T, fixture)) {
+	storetest.Each(t, func(t *testing.T, st *store.Store) { test(t, fixture{st, t, t.Context()}) })
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func same[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+func (s fixture) ok(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s fixture) write(fn func(*store.Tx) error) {
+	s.t.Helper()
+	s.ok(s.Write(s.ctx, fn))
+}
+
+// addFeed adds a feed that the readers follow.
+func (s fixture) addFeed(url string, readers ...string) (id string) {
+	s.t.Helper()
+	s.write(func(tx *store.Tx) error {
+		id = must(tx.EnsureFeed(s.ctx, url, noon))
+		for _, reader := range readers {
+			must(tx.EnsureReader(s.ctx, reader))
+			s.ok(tx.Subscribe(s.ctx, reader, store.Subscription{FeedID: id}))
+		}
+		return nil
+	})
+	return id
+}
+
+func (s fixture) feed(id string) store.Feed { return must(s.Feed(s.ctx, id, noon)) }
+
+func (s fixture) changeFeed(id string, change func(*store.Feed)) {
+	s.write(func(tx *store.Tx) error {
+		f := must(tx.LockFeed(s.ctx, id, noon))
+		change(&f)
+		s.ok(tx.SaveProfile(s.ctx, id, f.Profile))
+		return tx.SaveState(s.ctx, &f)
+	})
+}
+
+// drafts makes the entries numbered first to last.
+func drafts(first, last int64) (made []store.Draft) {
+	for n := first; n <= last; n++ {
+		made = append(made, store.Draft{
+			Seen:     store.Seen{ID: n, Keys: store.Keys{GUID: n, Link: -n, Title: n << 40}},
+			Body:     store.Body{Title: fmt.Sprint("post ", n), Categories: []byte("[]"), Enclosures: []byte("[]")},
+			PostedAt: noon.Add(time.Duration(n) * time.Minute), Dated: true,
+		})
+	}
+	return made
+}
+
+func (s fixture) addEntries(feedID string, at time.Time, entries []store.Draft) {
+	s.t.Helper()
+	s.write(func(tx *store.Tx) error { return tx.AddEntries(s.ctx, feedID, entries, at) })
+}
+
+// logged returns the ids of the entries in the log, in order.
+func (s fixture) logged(filter store.LogFilter) (ids []int64) {
+	s.t.Helper()
+	filter.Limit = 5000
+	entries, _, err := s.Log(s.ctx, filter)
+	s.ok(err)
+	for _, e := range entries {
+		ids = append(ids, e.ID)
+	}
+	return ids
+}

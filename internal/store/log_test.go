@@ -1,0 +1,145 @@
+package store_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+)
+
+func TestFollowerMissesNothingWhileManyWrite(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		const writers, each = 8, 40
+		ctx, stop := context.WithTimeout(s.ctx, time.Minute)
+		defer stop()
+		var writing sync.WaitGroup
+		defer writing.Wait()
+		for w := range writers {
+			id := s.addFeed(fmt.Sprint("https://example.org/", w))
+			writing.Go(func() {
+				for n := range int64(each) {
+					if err := s.WriteLight(ctx, func(tx *store.Tx) error {
+						// Dawdling before the commit lets later writers overtake, if anything allows it.
+						defer time.Sleep(time.Duration(w%3) * time.Millisecond)
+						return tx.AddEntries(ctx, id, drafts(n+1, n+1), noon)
+					}); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		latest := map[string]int64{}
+		for got, after := 0, int64(0); got < writers*each; {
+			s.ok(s.AwaitLog(ctx, after))
+			entries, next, err := s.Log(ctx, store.LogFilter{After: after, Limit: 7})
+			s.ok(err)
+			for _, e := range entries {
+				if latest[e.FeedID]++; e.ID != latest[e.FeedID] {
+					t.Fatalf("got entry %d of a feed where %d was next", e.ID, latest[e.FeedID])
+				}
+			}
+			got, after = got+len(entries), next
+		}
+	})
+}
+
+func TestWaiterHearsOfAnotherProcessesEntries(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tidings.db")
+	waiter, writer := storetest.Open(t, path), fixture{storetest.Open(t, path), t, t.Context()}
+	id := writer.addFeed("https://example.org/")
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	woken := make(chan error)
+	go func() { woken <- waiter.AwaitLog(ctx, 0) }()
+	select {
+	case err := <-woken:
+		t.Fatalf("woken by an empty log: %v", err)
+	case <-time.After(120 * time.Millisecond):
+	}
+	writer.addEntries(id, noon, drafts(1, 1))
+	writer.ok(<-woken)
+}
+
+func TestEditedEntryMovesToTheEndWhenAnnounced(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		id := s.addFeed("https://example.org/", "ann")
+		entries := drafts(1, 3)
+		s.addEntries(id, noon, entries)
+		entries[0].Title, entries[0].Edits = "edited", store.Edits{On: 5, Run: 2, Muted: true}
+		s.write(func(tx *store.Tx) error {
+			s.ok(tx.BumpVersion(s.ctx, id, 0))
+			same(t, "a stale version", tx.BumpVersion(s.ctx, id, 0), store.ErrRaced)
+			s.ok(tx.EditEntry(s.ctx, id, entries[0]))
+			same(t, "muted edits remain", must(tx.AnnounceMuted(s.ctx, id, 5, noon)), true)
+			return nil
+		})
+		same(t, "by GUID", must(s.SeenLike(s.ctx, id, []int64{1}, nil, nil)), []store.Seen{entries[0].Seen})
+		same(t, "by link or title", len(must(s.SeenLike(s.ctx, id, nil, []int64{-2, -3}, []int64{3 << 40}))), 2)
+		same(t, "log", s.logged(store.LogFilter{}), []int64{1, 2, 3})
+		s.write(func(tx *store.Tx) error {
+			same(t, "muted edits remain", must(tx.AnnounceMuted(s.ctx, id, 6, noon)), false)
+			return nil
+		})
+		same(t, "log", s.logged(store.LogFilter{Feed: id, Reader: "ann"}), []int64{2, 3, 1})
+		same(t, "oldest post", must(s.LatestEntries(s.ctx, id, 3))[2].Title, "edited")
+	})
+}
+
+func TestRetentionEmptiesOldEntriesButRemembersThem(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		id := s.addFeed("https://example.org/")
+		s.addEntries(id, noon, drafts(1, 600))
+		s.addEntries(id, noon.Add(2*day), drafts(601, 601))
+		same(t, "pruned", must(s.PruneEntries(s.ctx, noon.Add(day))), 600)
+		s.write(func(tx *store.Tx) error { return tx.Announce(s.ctx, []store.EntryRef{{FeedID: id, ID: 1}}, noon) })
+		same(t, "log", s.logged(store.LogFilter{}), []int64{601})
+		same(t, "remembered", must(s.SeenLike(s.ctx, id, []int64{1}, nil, nil))[0].Pruned, true)
+		same(t, "posts", must(s.Posts(s.ctx, id, noon.Add(time.Minute))),
+			store.Posts{Recent: 600, RecentDated: 600, Oldest: noon.Add(time.Minute), Newest: noon.Add(601 * time.Minute)})
+	})
+}
+
+func TestCursorsSurviveRestarts(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		id := s.addFeed("https://example.org/")
+		s.addEntries(id, noon, drafts(1, 2))
+		cursor := must(s.Cursor(s.ctx, 2))
+		s.ok(s.BeginEpoch(s.ctx))
+		s.addEntries(id, noon, drafts(3, 3))
+		same(t, "position", must(s.ParseCursor(s.ctx, cursor)), 2)
+		for _, bad := range []string{"x", "2", "-1.a", "1e3.a", "99999999999999999999.a"} {
+			_, err := s.ParseCursor(s.ctx, bad)
+			same(t, bad, err, store.ErrCursorMalformed)
+		}
+	})
+}
+
+func TestOnlyCursorsThatWouldSkipEntriesAreRefusedAfterARestore(t *testing.T) {
+	path, backup := filepath.Join(t.TempDir(), "tidings.db"), filepath.Join(t.TempDir(), "backup.db")
+	s := fixture{storetest.Open(t, path), t, t.Context()}
+	s.ok(s.BeginEpoch(s.ctx))
+	id := s.addFeed("https://example.org/")
+	s.addEntries(id, noon, drafts(1, 2))
+	s.ok(s.Close())
+	s.ok(os.WriteFile(backup, must(os.ReadFile(path)), 0o600))
+	s.Store = storetest.Open(t, path)
+	s.addEntries(id, noon, drafts(3, 4))
+	kept, lost := must(s.Cursor(s.ctx, 2)), must(s.Cursor(s.ctx, 4))
+
+	s.Store = storetest.Open(t, backup)
+	s.ok(s.BeginEpoch(s.ctx))
+	for _, since := range [][]store.Draft{nil, drafts(5, 9)} {
+		s.addEntries(id, noon, since)
+		same(t, "a cursor that the backup holds", must(s.ParseCursor(s.ctx, kept)), 2)
+		if _, err := s.ParseCursor(s.ctx, lost); !errors.Is(err, store.ErrCursorStale) {
+			t.Errorf("a later cursor, %d entries after the restore: %v", len(since), err)
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package store_test
+
+import (
+	"database/sql"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+)
+
+func TestSchemaOfAnotherReleaseIsRefused(t *testing.T) {
+	for driver, locate := range map[string]func(testing.TB) string{
+		"sqlite": func(t testing.TB) string { return filepath.Join(t.TempDir(), "tidings.db") },
+		"pgx":    storetest.PostgresURL,
+	} {
+		t.Run(driver, func(t *testing.T) {
+			location, ctx := locate(t), t.Context()
+			st, db := must(store.Open(ctx, location)), must(sql.Open(driver, location))
+			t.Cleanup(func() { _, _ = st.Close(), db.Close() })
+			refused := func(err error, advice string) {
+				t.Helper()
+				if err == nil || !strings.Contains(err.Error(), advice) {
+					t.Errorf("got %v, want the advice %q", err, advice)
+				}
+			}
+			refused(st.CheckSchema(ctx), "start `tidings serve`")
+			same(t, "migrating", st.Migrate(ctx), nil)
+			same(t, "migrating again", st.Migrate(ctx), nil)
+
+			must(db.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))
+			refused(st.CheckSchema(ctx), "upgrade tidings")
+			refused(st.Migrate(ctx), "upgrade tidings")
+
+			must(db.Exec(`DELETE FROM goose_db_version WHERE version_id > 1`))
+			refused(st.CheckSchema(ctx), "start `tidings serve`")
+		})
+	}
+}
