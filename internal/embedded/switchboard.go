@@ -52,7 +52,8 @@ func (b *switchboard) dialOption() grpc.DialOption {
 	})
 }
 
-var errStopped = status.Error(codes.Unavailable, "the Temporal server has stopped")
+// errStopped is not "unavailable", which callers would spend seconds retrying.
+var errStopped = status.Error(codes.Canceled, "the Temporal server has stopped")
 
 func (b *switchboard) call(caller context.Context, m method, request, reply any) error {
 	if err := b.interrupted(caller); err != nil {
