@@ -150,7 +150,7 @@ func (t *try) succeed(ctx context.Context, resp *fetch.Response, doc *parse.Docu
 		job.Items = doc.Items
 	}
 	var saved store.Feed
-	if _, err := ingest.Apply(ctx, t.Store, job, func(tx *store.Tx, got ingest.Result) (err error) {
+	got, err := ingest.Apply(ctx, t.Store, job, func(tx *store.Tx, got ingest.Result) (err error) {
 		saved, err = t.changeIn(ctx, tx, t.feed.ID, t.once(func(tx *store.Tx, f *store.Feed) error {
 			f.Validators = validators
 			t.rememberWay(f, now)
@@ -162,9 +162,11 @@ func (t *try) succeed(ctx context.Context, resp *fetch.Response, doc *parse.Docu
 			return r.succeeded(ctx, tx, f, resp, doc, got)
 		}))
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return contract.CheckResult{}, err
 	}
+	defer t.announce(&saved, got)
 	return t.report(&saved, &r.check), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/ingest"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -31,6 +32,14 @@ type Base struct {
 	Now   func() time.Time
 	// Observe hears of every check, for logs and metrics.
 	Observe func(Event)
+	// Arrived, if set, hears of every feed's new entries.
+	Arrived func(f *store.Feed, titles []string)
+}
+
+func (b Base) announce(f *store.Feed, got ingest.Result) {
+	if b.Arrived != nil && got.New > 0 {
+		b.Arrived(f, got.Titles)
+	}
 }
 
 // Code tells programs why a request was refused.

@@ -13,7 +13,7 @@ func (s *Service) Pushed(ctx context.Context, f store.Feed, doc *parse.Document,
 	now := s.Now()
 	job := ingest.Job{Feed: f, Items: doc.Items, Partial: true, Thumbnails: true, Now: now}
 	// The hub does not wait for Temporal: the mark alone wakes the workflow, if the schedule changed.
-	return ingest.Apply(ctx, s.Store, job, func(tx *store.Tx, got ingest.Result) error {
+	got, err := ingest.Apply(ctx, s.Store, job, func(tx *store.Tx, got ingest.Result) error {
 		_, _, err := s.changeIn(ctx, tx, f.ID, func(tx *store.Tx, f *store.Feed) error {
 			f.MutedEdits = f.MutedEdits || got.Muted
 			if err := countPosts(ctx, tx, f, now); err != nil {
@@ -23,4 +23,8 @@ func (s *Service) Pushed(ctx context.Context, f store.Feed, doc *parse.Document,
 		})
 		return err
 	})
+	if err == nil {
+		s.announce(&f, got)
+	}
+	return got, err
 }

@@ -128,16 +128,18 @@ func (s *Service) add(ctx context.Context, url string, followPage bool) (added, 
 	now, resp := s.Now(), visit.Response
 	r := newRecord(store.NewID(), string(contract.PoolInteractive), resp, now)
 	job := ingest.Job{Feed: f, Items: visit.Document.Items, Thumbnails: true, Now: now}
-	if _, err := ingest.Apply(ctx, s.Store, job, func(tx *store.Tx, got ingest.Result) (err error) {
+	got, err := ingest.Apply(ctx, s.Store, job, func(tx *store.Tx, got ingest.Result) (err error) {
 		f, _, err = s.changeIn(ctx, tx, job.Feed.ID, func(tx *store.Tx, f *store.Feed) error {
 			f.Validators = after200(store.Validators{}, resp, digestOf(resp), now)
 			return r.succeeded(ctx, tx, f, resp, visit.Document, got)
 		})
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return added{}, err
 	}
 	s.Observe(Event{Feed: f, Check: &r.check})
+	s.announce(&f, got)
 	s.Icons.First(ctx, f.IconID)
 	return added{id: f.ID}, nil
 }

@@ -29,6 +29,8 @@ type Job struct {
 // Result says what a document brought.
 type Result struct {
 	New, Edited int
+	// Titles are those of the new entries.
+	Titles []string
 	// Muted says that some edits were stored without being announced.
 	Muted bool
 	// OldestNew is the earliest date among the new entries, if any has one.

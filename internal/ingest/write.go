@@ -58,6 +58,7 @@ func (w *writer) write(ctx context.Context, changes []*item, finish func(*store.
 			}
 			c.added = append(c.added, d)
 			result.New++
+			result.Titles = append(result.Titles, d.Title)
 		}
 		last := len(changes) == 0
 		if err := w.store.Write(ctx, func(tx *store.Tx) error {
