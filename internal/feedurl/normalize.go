@@ -2,6 +2,7 @@
 package feedurl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -24,8 +25,8 @@ const MaxLength = 2048
 var (
 	// feedScheme matches what browsers and podcast apps put before a feed's address.
 	feedScheme = regexp.MustCompile(`(?i)^(feed|itpc|pcast|podcast):(//)?`)
-	// scheme matches "ftp:/" and "mailto:", but neither "host:8080" nor "user:password@host".
-	scheme = regexp.MustCompile(`(?i)^(?:([a-z][a-z0-9+-]{0,15}):/|(mailto|javascript|data|tel|urn|about|https?):)`)
+	// scheme matches "ftp://" and "mailto:", but neither "host:8080" nor "user:password@host".
+	scheme = regexp.MustCompile(`(?i)^(?:([a-z][a-z0-9+-]{0,15})://|(mailto|javascript|file|data|tel|urn|about|https?):)`)
 	escape = regexp.MustCompile(`%(?:[0-9a-fA-F]{2})?`)
 	// hostNames follows browsers, which allow underscores and double hyphens.
 	hostNames = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false),
@@ -37,8 +38,8 @@ var (
 // Normalize returns the one spelling under which a feed is stored. Credentials and the query are kept.
 // An error never repeats them.
 func Normalize(raw string) (string, error) {
-	raw = strings.TrimFunc(raw, isPadding)
 	raw, _, _ = strings.Cut(raw, "#")
+	raw = strings.TrimFunc(raw, isPadding)
 	switch {
 	case raw == "":
 		return "", invalid("it is empty")
@@ -49,6 +50,7 @@ func Normalize(raw string) (string, error) {
 	if name != "" && defaultPort[name] == 0 {
 		return "", invalid(fmt.Sprintf("only http and https are fetched, not %s", name))
 	}
+	rest, query, _ := strings.Cut(rest, "?")
 	u, err := url.Parse("//" + escape.ReplaceAllStringFunc(rest, normalEscape))
 	if err != nil {
 		return "", invalid("its host, port or credentials cannot be read")
@@ -71,10 +73,8 @@ func Normalize(raw string) (string, error) {
 	if u.User.String() == "" {
 		u.User = nil
 	}
-	if u.Path == "" {
-		u.Path = "/"
-	}
-	u.RawQuery, u.ForceQuery = escapeQuery(u.RawQuery), false
+	// Go would respell a path with one unescaped character whole, and so turn its %2F into a slash.
+	u.Path, u.RawPath, u.RawQuery = cmp.Or(u.Path, "/"), escapeBytes(u.RawPath, "\\^`{|}"), escapeBytes(query, "")
 	normal := u.ResolveReference(u).String() // which removes dot segments
 	if len(normal) > MaxLength {
 		return "", invalid(fmt.Sprintf("it is longer than %d bytes", MaxLength))
@@ -107,11 +107,11 @@ func normalEscape(s string) string {
 	return strings.ToUpper(s)
 }
 
-// escapeQuery escapes only the bytes that may not stand in a request line, since tokens must survive as they are.
-func escapeQuery(query string) string {
+// escapeBytes escapes also, and what may not stand in a request line. Tokens must otherwise survive as they are.
+func escapeBytes(s, also string) string {
 	var b strings.Builder
-	for _, c := range []byte(query) {
-		if c <= ' ' || c > '~' || c == '"' || c == '<' || c == '>' {
+	for _, c := range []byte(s) {
+		if c <= ' ' || c > '~' || c == '"' || c == '<' || c == '>' || strings.IndexByte(also, c) >= 0 {
 			fmt.Fprintf(&b, "%%%02X", c)
 		} else {
 			b.WriteByte(c)

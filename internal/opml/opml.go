@@ -4,6 +4,7 @@ package opml
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tidings-fetch/tidings/internal/feedurl"
@@ -24,6 +25,8 @@ var (
 	ErrNotAList = errors.New("neither OPML nor a list of URLs")
 	ErrLimit    = errors.New("list is past a limit")
 )
+
+var jsonStart = regexp.MustCompile(`^\s*[{[]\s*["{]`)
 
 // Subscription is a feed in a list.
 type Subscription struct {
@@ -50,6 +53,9 @@ func Read(data []byte) ([]Line, error) {
 		return nil, fmt.Errorf("%w: it is no text file; unpack it if it is an archive", ErrNotAList)
 	}
 	text = decode.Clean(text)
+	if jsonStart.MatchString(text) {
+		return nil, fmt.Errorf("%w: it is JSON; export OPML instead", ErrNotAList)
+	}
 	list := &list{seen: map[string]bool{}}
 	read := list.readURLs
 	switch root := rootName(text); root {

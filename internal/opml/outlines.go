@@ -30,7 +30,7 @@ func (l *list) readOutlines(text string) error {
 		folder := folders[len(folders)-1]
 		var err error
 		switch _, local := t.Split(); {
-		case t.Kind == markup.Text && strings.HasPrefix(t.Raw, "<outline"):
+		case t.Kind == markup.Text && strings.HasPrefix(strings.ToLower(t.Raw), "<outline"):
 			err = l.addBad(line, Subscription{URL: t.Raw, Folder: folder}, errBroken)
 		case local != "outline":
 		case t.Kind == markup.End:

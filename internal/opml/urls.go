@@ -7,19 +7,32 @@ import (
 	"github.com/tidings-fetch/tidings/internal/parse/decode"
 )
 
-// bullet matches what marks an item in a typed list.
-var bullet = regexp.MustCompile(`^(?:[-*•]|\d+[.)])\s+`)
+const separators = " \t\",;"
+
+var (
+	// bullet matches what marks an item in a typed list.
+	bullet  = regexp.MustCompile(`^(?:[-*•]|\d+[.)])\s+`)
+	comment = regexp.MustCompile(`\s#.*`)
+	address = regexp.MustCompile(`<?[\w:+-]+://[^\s"]*`)
+	// header matches the first row of a spreadsheet. Only below one does a comma end a URL, which may hold commas.
+	header = regexp.MustCompile(`(?i)^(?:[\pL_ "]*[,;\t])*"?(?:(?:feed|rss|xml)[ _]?)?(?:urls?|links?|feeds?|address)"?(?:[,;\t][\pL_ "]*)*$`)
+	cell   = regexp.MustCompile(`"[\w:+-]+://[^\s"]*"|[\w:+-]+://[^\s",;]*`)
+)
 
 // readURLs reads one URL from each line. Blank lines and comments are skipped.
 func (l *list) readURLs(text string) error {
-	number := 0
+	number, table := 0, false
 	for line := range strings.Lines(text) {
 		number++
 		line = strings.TrimSpace(line)
-		if line == "" || line[0] == '#' || line[0] == ';' || strings.HasPrefix(line, "// ") {
+		if strings.Trim(line, separators) == "" || line[0] == '#' || line[0] == ';' || strings.HasPrefix(line, "// ") {
 			continue
 		}
-		for _, s := range subscriptionsIn(line[len(bullet.FindString(line)):]) {
+		if len(l.lines) == 0 && header.MatchString(line) {
+			table = true
+			continue
+		}
+		for _, s := range subscriptionsIn(line[len(bullet.FindString(line)):], table) {
 			if err := l.add(number, s); err != nil {
 				return err
 			}
@@ -28,25 +41,22 @@ func (l *list) readURLs(text string) error {
 	return nil
 }
 
-// subscriptionsIn finds the URLs on a line. Other words are a title, and a "#" among them starts a comment.
-func subscriptionsIn(line string) []Subscription {
+// subscriptionsIn finds the URLs on a line. What else stands there is a title.
+func subscriptionsIn(line string, table bool) []Subscription {
+	line = comment.ReplaceAllString(line, "")
+	pattern := address
+	if table {
+		pattern = cell
+	}
 	var subs []Subscription
-	var words []string
-	for word := range strings.FieldsSeq(line) {
-		if word[0] == '#' {
-			break
-		}
-		if strings.Contains(word, "://") {
-			subs = append(subs, Subscription{URL: strings.Trim(word, ",;")})
-		} else {
-			words = append(words, word)
-		}
+	for _, url := range pattern.FindAllString(line, maxLines+1) {
+		subs = append(subs, Subscription{URL: strings.TrimRight(url, ",;")})
 	}
 	switch len(subs) {
 	case 0:
-		return []Subscription{{URL: strings.Join(words, " ")}}
+		return []Subscription{{URL: strings.Trim(line, separators)}}
 	case 1:
-		subs[0].Title = decode.Line(strings.Trim(strings.Join(words, " "), ` "-–:,;`), maxTitle)
+		subs[0].Title = decode.Line(strings.Trim(pattern.ReplaceAllString(line, ""), separators+"-–:"), maxTitle)
 	}
 	return subs
 }

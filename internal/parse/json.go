@@ -45,19 +45,24 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// jsonStart matches the start of an object at the start of a line, or straight after a tag.
-var jsonStart = regexp.MustCompile(`[>\n]\s*(\{)\s*"`)
+// jsonMark is part of the version of every JSON Feed.
+const jsonMark = "jsonfeed.org"
+
+var jsonStart = regexp.MustCompile(`\{\s*"`)
 
 func (b *builder) readJSONAfterJunk(text string) error {
-	if !strings.Contains(text, "jsonfeed.org") {
+	if !strings.Contains(text, jsonMark) {
 		return errNoRoot
 	}
-	at := jsonStart.FindStringSubmatchIndex(text)
-	if at == nil || strings.Contains(text[:at[2]], "jsonfeed.org") {
+	at := jsonStart.FindStringIndex(text)
+	if at == nil {
 		return errNoRoot
+	}
+	if junk := text[:at[0]]; strings.Contains(junk, "<html") && !strings.Contains(junk, "</html") {
+		return errNoRoot // a page that shows an example
 	}
 	b.noteJunk("before")
-	return b.readJSON(text[at[2]:])
+	return b.readJSON(text[at[0]:])
 }
 
 func (b *builder) readJSON(text string) error {
@@ -69,13 +74,13 @@ func (b *builder) readJSON(text string) error {
 	err = json.Unmarshal(data, &feed)
 	wrongType, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	if err != nil && !mistyped {
-		if strings.Contains(text, "jsonfeed.org") {
+		if strings.Contains(text, jsonMark) {
 			return notAFeed("its JSON is broken: " + err.Error())
 		}
 		return errNoRoot
 	}
 	// Many an API answers with a list of items, so without the version it takes a title too.
-	if !strings.Contains(feed.Version, "jsonfeed.org") && (feed.Title == "" || len(feed.Items) == 0) {
+	if !strings.Contains(feed.Version, jsonMark) && (feed.Title == "" || len(feed.Items) == 0) {
 		return errNoRoot
 	}
 	if mistyped {

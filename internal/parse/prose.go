@@ -109,7 +109,8 @@ func hasTags(s string) bool {
 		}
 		_, local := t.Split()
 		tag := atom.Lookup([]byte(local))
-		if tag != 0 && (t.Kind == markup.End || t.Empty || tag == atom.Br || tag == atom.P || strings.Contains(t.Raw, "=")) {
+		breaks := tag == atom.Br || tag == atom.P && (t.Offset == 0 || !strings.HasPrefix(scanner.Rest(), " "))
+		if breaks || tag != 0 && (t.Kind == markup.End || t.Empty || strings.Contains(t.Raw, "=")) {
 			return true
 		}
 	}

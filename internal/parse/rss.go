@@ -52,7 +52,7 @@ func rssEntry(item *rss.Item, s *skeleton) entry {
 		title:     s.take(cmp.Or(item.Title, x.first("dc:title", "atom:title", "itunes:title", "media:title"))),
 		links:     slices.Concat(item.Links, x.hrefs("alternate")),
 		published: append([]string{item.PubDate, item.Custom["published"], item.Custom["date"]}, x.published()...),
-		updated:   append(x.updated(), item.Custom["updated"]),
+		updated:   append(x.updated(), item.Custom["updated"], item.Custom["modified"]),
 		body: body{
 			summary:    s.take(cmp.Or(item.Description, item.Custom["summary"], x.summary())),
 			content:    s.take(cmp.Or(item.Content, x.first("atom:content"), item.Custom["content"], item.Custom["encoded"])),

@@ -64,6 +64,8 @@ func (s *skeleton) build(root markup.Token) error {
 			return errEntries
 		case s.fields > maxFields:
 			return errFields
+		case s.out.Len() > maxSkeleton:
+			return errSkeleton
 		case len(s.open) > maxNesting:
 			return errNesting
 		}

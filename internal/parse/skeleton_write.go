@@ -10,29 +10,32 @@ import (
 )
 
 const (
-	maxNamespace = 100 // bytes of a namespace's name; all that gofeed knows are shorter
-	maxXMLBase   = 256 // bytes; it is repeated in every link below it
+	maxNamespace  = 100 // bytes of a namespace's name; all that gofeed knows are shorter
+	maxValue      = 2 * links.MaxLength
+	maxAttributes = 16
 )
 
 var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
 
-func escape(s string) string { return escaper.Replace(decode.Clean(s)) }
+func escape(s string) string { return escaper.Replace(decode.Clean(s[:min(len(s), maxValue)])) }
 
 // scope notes the namespaces that t declares, and returns its xml:base, or else the inherited one.
 func (s *skeleton) scope(t markup.Token, base links.Base) links.Base {
 	if !strings.Contains(t.Raw, "xml") {
 		return base
 	}
+	ref := ""
 	for name, value := range t.Attrs() {
 		if prefix, ok := strings.CutPrefix(name, "xmlns:"); ok && len(value) <= maxNamespace {
 			s.namespaces[prefix] = value
 		} else if name == "xml:base" {
-			if own := cmp.Or(base, s.feed).At(value); len(own.String()) <= maxXMLBase || s.entryDepth > 0 {
-				base = own
-			}
+			ref = value
 		}
 	}
-	return base
+	if ref == "" {
+		return base
+	}
+	return cmp.Or(base, s.feed).At(ref)
 }
 
 // resolved applies xml:base, if there is one. The feed's own URL is applied later, for all formats alike.
@@ -52,10 +55,12 @@ func (s *skeleton) writeElement(t markup.Token, prefix, local string, base links
 func (s *skeleton) writeStart(t markup.Token, prefix, local string, base links.Base) string {
 	s.write("<")
 	name := s.writeName(t, prefix, local)
+	written := 0
 	for attr, value := range t.Attrs() {
-		if attr = attributeNames[attr]; attr == "" {
+		if attr = attributeNames[attr]; attr == "" || written == maxAttributes {
 			continue
 		}
+		written++
 		if attr == "href" || attr == "url" || attr == "src" {
 			value = resolved(value, base)
 		}
@@ -70,7 +75,8 @@ func (s *skeleton) writeStart(t markup.Token, prefix, local string, base links.B
 func (s *skeleton) writeName(t markup.Token, prefix, local string) string {
 	if prefix == "" {
 		s.write(local)
-		if own := t.Attr("xmlns"); own != "" && !strings.Contains(own, "Atom") == s.inAtom {
+		// RSS borrows Atom's <link> in this way. Any other default namespace is most likely a mistake.
+		if own := t.Attr("xmlns"); !s.inAtom && strings.HasSuffix(own, "/Atom") {
 			s.write(` xmlns="`, escape(own), `"`)
 		}
 		return local

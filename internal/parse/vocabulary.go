@@ -20,7 +20,7 @@ const (
 // shapes holds the local names of all elements that are read, in any namespace.
 var shapes = byName(map[shape]string{
 	container: "group image",
-	value: "guid pubdate date published issued created updated modified language author creator managingeditor " +
+	value: "guid pubdate date published issued created updated modified language author creator " +
 		"name email category subject enclosure thumbnail",
 	link:   "link url icon logo",
 	lifted: "title description subtitle tagline summary content encoded id",

@@ -17,9 +17,9 @@ func (b *builder) readXML(text string) error {
 	if err := s.build(root); err != nil {
 		return err
 	}
-	switch {
-	case s.entries == 0 && (junk || !s.inAtom && !s.hasChannel): // a page with a <feed> element, or other RDF
-		return errNoRoot
+	switch _, local := root.Split(); {
+	case local == "rdf" && !s.hasChannel, junk && s.entries == 0 && len(s.lifted) == 0:
+		return errNoRoot // RDF of another kind, or a page with an element named <feed>
 	case s.entries == 0 && !s.complete:
 		return notAFeed("the document ends before its first entry does")
 	case !s.complete:

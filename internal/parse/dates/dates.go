@@ -18,7 +18,10 @@ var (
 	ErrPlaceholder   = errors.New("is a placeholder for a missing date")
 )
 
-const maxLength = 100
+const (
+	maxLength = 100 // bytes
+	maxOffset = 14  // hours
+)
 
 var (
 	// clock matches the time of day and, loosely, the half of the day before or after it.
@@ -55,7 +58,8 @@ func parse(text, language string) (Date, error) {
 		return Date{}, ErrUnreadable
 	}
 	for _, layout := range []string{time.RFC1123Z, time.RFC3339, "Mon, 02 Jan 2006 15:04:05 GMT"} {
-		if t, err := time.Parse(layout, text); err == nil {
+		t, err := time.Parse(layout, text)
+		if _, east := t.Zone(); err == nil && max(east, -east) <= maxOffset*3600 {
 			return Date{Time: t}, nil
 		}
 	}
@@ -92,7 +96,7 @@ func parseLoose(text, language string) (Date, error) {
 	if !ok {
 		return Date{}, ErrUnreadable
 	}
-	if zoneText = strings.Trim(zoneText, " ,\t\n"); zoneText == "" && strings.ContainsAny(text, "년오") {
+	if zoneText = strings.Trim(strings.TrimPrefix(zoneText, " Uhr"), " ,\t\n"); zoneText == "" && strings.ContainsAny(text, "년오") {
 		zoneText = "KST" // Korean is written in one zone only
 	}
 	zone, err := parseZone(zoneText, language)

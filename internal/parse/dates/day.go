@@ -30,8 +30,6 @@ var (
 	// fillers are the words that stand between the parts of a date.
 	fillers = strings.Fields("t st nd rd th er of at de del um à a às as alle om kl r г в 年 月 日 년 월 일")
 	parts   = regexp.MustCompile(`\d+|\pL+`)
-	// weekday matches a first word that a comma sets apart: "mar," is a Tuesday in much of Europe.
-	weekday = regexp.MustCompile(`^[\pL.-]+\s*,`)
 	dotted  = regexp.MustCompile(`\d\. ?\d+\. ?\d`)
 )
 
@@ -56,11 +54,11 @@ func indexMonths() map[string]int {
 func parseDay(text string) (time.Time, error) {
 	var numbers []string
 	month := 0
-	for _, part := range parts.FindAllString(strings.ToLower(text[len(weekday.FindString(text)):]), -1) {
+	for _, part := range parts.FindAllString(strings.ToLower(text), -1) {
 		switch {
 		case part[0] <= '9':
 			numbers = append(numbers, part)
-		case months[part] != 0:
+		case months[part] != 0: // the last one counts, since "mar" is also a Tuesday in much of Europe
 			month = months[part]
 		case len(numbers) > 0 && !slices.Contains(fillers, part): // a word before the numbers is a weekday
 			return time.Time{}, ErrUnreadable
@@ -97,6 +95,8 @@ func arrange(n []string, named int, dayFirst bool) (year string, month, day int,
 		return n[0], number(n[1]), number(n[2]), nil
 	}
 	switch a, b := number(n[0]), number(n[1]); {
+	case len(n[0]) > 2:
+		return "", 0, 0, ErrUnreadable
 	case dayFirst && b <= 12:
 		return n[2], b, a, nil
 	case len(n[2]) != 4: // even the year could be at either end

@@ -47,7 +47,7 @@ func indexZones() map[string]*time.Location {
 func parseZone(text, language string) (*time.Location, error) {
 	if m := offset.FindStringSubmatch(text); m != nil {
 		hours, minutes := number(m[2]), number(m[3])
-		if hours > 14 || minutes > 59 {
+		if hours > maxOffset || minutes > 59 {
 			return nil, ErrUnreadable
 		}
 		if m[1] != "+" {

@@ -64,5 +64,5 @@ func Chars(inner string) string {
 			b.WriteString(t.Raw)
 		}
 	}
-	return b.String()
+	return b.String() + s.Rest() // which is empty unless the scanner gave up
 }

@@ -149,6 +149,10 @@ func (s *Scanner) comment(rest string) int {
 	if strings.HasPrefix(rest, "<!DOCTYPE") && strings.Contains(rest[:n], "[") {
 		return max(n, s.through(rest, "]>"))
 	}
+	if n > 0 && strings.Contains(rest[1:n], "<") { // it ran into the next tag, so it was text
+		s.patience -= n
+		return 0
+	}
 	return n
 }
 

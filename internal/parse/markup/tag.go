@@ -97,7 +97,7 @@ func endsValue(after string) bool {
 	if name != "" {
 		return strings.HasPrefix(skipSpace(rest), "=")
 	}
-	return strings.HasPrefix(rest, ">") || strings.HasPrefix(rest, "/>")
+	return strings.HasPrefix(rest, ">") || strings.HasPrefix(rest, "/>") || strings.HasPrefix(rest, "<")
 }
 
 // cutBefore cuts s before the first of chars, or before the slash of "/>".

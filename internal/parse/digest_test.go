@@ -1,0 +1,61 @@
+package parse_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tidings-fetch/tidings/internal/parse"
+)
+
+func TestDigestIgnoresOnlyBuildDatesAndOuterComments(t *testing.T) {
+	for template, same := range map[string]bool{
+		rss("<lastBuildDate>%d</lastBuildDate>" + itemA):                        true,
+		rss(itemA + "<pubDate><![CDATA[%d]]></pubDate>"):                        true,
+		rss("<dc:date>%d</dc:date>" + itemA):                                    true,
+		"<feed><updated>%d</updated><entry></entry></feed>":                     true,
+		"<!-- generated in %d ms -->" + rss(itemA):                              true,
+		rss(itemA) + "<!-- cached at %d -->":                                    true,
+		rssItem("<pubDate>%d</pubDate>"):                                        false,
+		atomEntry("<updated>%d</updated>"):                                      false,
+		rss("<item><title>A</title><pubDate>%d</pubDate>"):                      false,
+		rssItem("<description><![CDATA[</item><!-- %d -->]]></description>"):    false,
+		rss("<description><updated>%d</updated></description>"):                 false,
+		rss("<link>/%d</link>"):                                                 false,
+		rss("<pubDate>" + itemA + "<item><title>%d</title></item></pubDate>"):   false,
+		jsonItems(`{"id": 1, "content_text": "<updated>%d</updated>"}`):         false,
+		"<b>Notice</b>" + jsonItems(`{"id": 1, "content_text": "<!-- %d -->"}`): false,
+	} {
+		equal(t, template, parse.Digest(fmt.Appendf(nil, template, 1)) == parse.Digest(fmt.Appendf(nil, template, 2)), same)
+	}
+}
+
+// stored is all that is kept of an item, but its GUID.
+func stored(it parse.Item) string {
+	return fmt.Sprintf("%q %q %v %v %#v", it.URL, it.Title, it.Published, it.Updated, it.Content())
+}
+
+func TestNoChangeSlipsPastDigestOrFingerprint(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		body := rapid.SampledFrom([]string{fullRSS, fullRDF, fullAtom, fullJSON}).Draw(r, "body")
+		before := mustParse(t, source(body))
+		for at := rapid.IntRange(0, 49).Draw(r, "first place"); at < len(body); at += 50 {
+			edited := body[:at] + rapid.SampledFrom([]string{"", "7", "x", "<", ">", `"`, "<!--"}).Draw(r, "edit") + body[at+1:]
+			after, err := parse.Feed(source(edited))
+			sameItem := err == nil && len(after.Items) == 1 && stored(after.Items[0]) == stored(before.Items[0])
+			if parse.Digest([]byte(edited)) == parse.Digest([]byte(body)) && (!sameItem || after.Title != before.Title) {
+				r.Fatalf("same digest for %s", edited)
+			}
+			if err == nil && len(after.Items) == 1 && after.Items[0].Fingerprint == before.Items[0].Fingerprint && !sameItem {
+				r.Fatalf("same fingerprint for %s", edited)
+			}
+		}
+	})
+}
+
+func TestFingerprintIgnoresTheGUIDAndTheNeighbours(t *testing.T) {
+	moved := strings.Replace(fullRSS, `<item><guid isPermaLink="false">pond`, itemA+`<item><guid isPermaLink="false">other`, 1)
+	equal(t, "fingerprint", mustParse(t, source(moved)).Items[1].Fingerprint, onlyItem(t, fullRSS).Fingerprint)
+}
