@@ -34,7 +34,7 @@ func after304(v store.Validators, resp *fetch.Response, now time.Time) store.Val
 		v.ETag = []byte(etag)
 	}
 	if resp.Header.Get("Last-Modified") != "" {
-		v.LastModified = lastModified(resp, now)
+		v.LastModified = LastModified(resp, now)
 	}
 	if v.Run304++; v.Run304 == 1 {
 		v.Run304Since = now
@@ -49,7 +49,7 @@ func after304(v store.Validators, resp *fetch.Response, now time.Time) store.Val
 
 // after200 replaces the validators.
 func after200(was store.Validators, resp *fetch.Response, digest int64, now time.Time) store.Validators {
-	v := store.Validators{ETag: []byte(resp.Header.Get("ETag")), LastModified: lastModified(resp, now), Digest: digest}
+	v := store.Validators{ETag: []byte(resp.Header.Get("ETag")), LastModified: LastModified(resp, now), Digest: digest}
 	needless := digest == was.Digest && len(was.ETag) > 0 && len(was.LastModified) > 0 && string(v.LastModified) == string(was.LastModified)
 	switch {
 	case needless:
@@ -60,8 +60,8 @@ func after200(was store.Validators, resp *fetch.Response, digest int64, now time
 	return v
 }
 
-// lastModified drops a date in the future, to which the server would answer 304 until that day.
-func lastModified(resp *fetch.Response, now time.Time) []byte {
+// LastModified is the date to send back. It drops one in the future, to which the server would answer 304 until that day.
+func LastModified(resp *fetch.Response, now time.Time) []byte {
 	header := resp.Header.Get("Last-Modified")
 	if date, err := http.ParseTime(header); err == nil && date.After(now.Add(time.Minute)) {
 		return nil

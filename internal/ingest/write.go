@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tidings-fetch/tidings/internal/parse"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -146,9 +147,12 @@ func (w *writer) lastUndated(changes []*item) *item {
 // clockSkew is how far ahead of ours a publisher's clock may run before its dates count as future ones.
 const clockSkew = 5 * time.Minute
 
-func (w *writer) dated(it *item) bool {
-	return it.Published.Unix() > 0 && it.Published.Before(w.Now.Add(clockSkew))
+// Dated reports whether an item counts as posted on its own date, and not when it is first seen.
+func Dated(it parse.Item, now time.Time) bool {
+	return it.Published.Unix() > 0 && it.Published.Before(now.Add(clockSkew))
 }
+
+func (w *writer) dated(it *item) bool { return Dated(it.Item, w.Now) }
 
 func (w *writer) postedAt(it *item) time.Time {
 	if w.dated(it) {

@@ -2,8 +2,9 @@ package validator
 
 import (
 	"fmt"
-	"math"
+	"maps"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,15 +21,15 @@ type allowance struct {
 }
 
 var (
-	perClient = allowance{10, 6 * time.Second}
-	perSite   = allowance{20, 6 * time.Second}
+	perClient = allowance{20, 6 * time.Second}
+	perSite   = allowance{30, 3 * time.Second}
 	overall   = allowance{60, 500 * time.Millisecond}
 )
 
 // A client gets only some of the slots, so that one who names slow sites does not shut out the rest.
 const (
-	maxRunning       = 8
-	runningPerClient = 2
+	maxRunning       = 16
+	runningPerClient = 4
 	busyWait         = 5 * time.Second
 )
 
@@ -52,12 +53,100 @@ type Limiter struct {
 	Now func() time.Time
 
 	mu      sync.Mutex
-	buckets map[string]*rate.Limiter
-	running []string // the client of each running check
+	buckets map[bucketKey]*rate.Limiter
+	running []netip.Prefix // the client of each running check
 }
 
-// Admit lets a client check a URL, or says how long to wait. Call done when an admitted check has ended.
+// bucketKey names a client or a site. The zero key is for all checks together.
+type bucketKey struct {
+	client netip.Prefix
+	site   string
+}
+
+// Admit lets a client check a URL, or says how long to wait. A check that is turned away uses up nothing.
+// Call done when an admitted check has ended.
 func (l *Limiter) Admit(client netip.Addr, rawURL string) (done func(), limited *Limited) {
-	_, _, _ = math.Ceil, feedurl.Site, overall
-	return func() {}, nil
+	now, network := time.Now(), networkOf(client)
+	if l.Now != nil {
+		now = l.Now()
+	}
+	rations := []struct {
+		key bucketKey
+		allowance
+		reason string
+	}{
+		{bucketKey{client: network}, perClient, "too many checks from your address"},
+		{bucketKey{site: siteOf(rawURL)}, perSite, "too many checks of this site"},
+		{bucketKey{}, overall, "the validator is busy"},
+	}
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, r := range rations {
+		if bucket := l.buckets[r.key]; bucket != nil {
+			wait := time.Duration((1 - bucket.TokensAt(now)) * float64(r.every))
+			if wait > 0 && (limited == nil || wait > limited.RetryAfter) {
+				limited = &Limited{(wait + time.Second - 1).Truncate(time.Second), r.reason}
+			}
+		}
+	}
+	if limited == nil {
+		limited = l.crowded(network)
+	}
+	if limited != nil {
+		return nil, limited
+	}
+
+	if l.buckets == nil {
+		l.buckets = map[bucketKey]*rate.Limiter{}
+	}
+	maps.DeleteFunc(l.buckets, func(_ bucketKey, b *rate.Limiter) bool { return b.TokensAt(now) >= float64(b.Burst()) })
+	for _, r := range rations {
+		if l.buckets[r.key] == nil {
+			l.buckets[r.key] = rate.NewLimiter(rate.Every(r.every), r.burst)
+		}
+		l.buckets[r.key].ReserveN(now, 1)
+	}
+	l.running = append(l.running, network)
+	return sync.OnceFunc(func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		i := slices.Index(l.running, network)
+		l.running = slices.Delete(l.running, i, i+1)
+	}), nil
+}
+
+func (l *Limiter) crowded(network netip.Prefix) *Limited {
+	own := 0
+	for _, other := range l.running {
+		if other == network {
+			own++
+		}
+	}
+	switch {
+	case own >= runningPerClient:
+		return &Limited{busyWait, "your earlier checks are still running"}
+	case len(l.running) >= maxRunning:
+		return &Limited{busyWait, "the validator is busy"}
+	}
+	return nil
+}
+
+// networkOf takes an IPv6 client for its /64, since one host may use all of that.
+// Clients without an address count as one.
+func networkOf(client netip.Addr) netip.Prefix {
+	if client = client.Unmap(); !client.IsValid() {
+		client = netip.IPv4Unspecified()
+	}
+	network, _ := client.Prefix(min(client.BitLen(), 64)) // the length fits either family
+	return network
+}
+
+// siteOf is "?" for every URL that leads nowhere.
+func siteOf(rawURL string) string {
+	url, err := feedurl.Normalize(rawURL)
+	if err != nil {
+		return "?"
+	}
+	return feedurl.Site(feedurl.Host(url))
 }

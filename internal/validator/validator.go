@@ -4,9 +4,15 @@ package validator
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/tidings-fetch/tidings/internal/analytics"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/parse"
+	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -17,8 +23,104 @@ type Validator struct {
 	Now   func() time.Time
 }
 
-// Check judges the feed at a URL. Whatever is wrong with the URL or the feed is in the Report;
-// an error is our own fault.
+// inspection is one Check under way.
+type inspection struct {
+	Validator
+	report Report
+	url    string
+	// stored is the feed at url, if report.Known.
+	stored store.Feed
+	// doc is nil unless a feed was read.
+	doc *parse.Document
+}
+
+// Check judges the feed at a URL, or the one that a page there advertises. Whatever is wrong with
+// the URL or the feed is in the Report; an error is our own fault.
 func (v Validator) Check(ctx context.Context, rawURL string) (Report, error) {
-	return Report{}, errors.ErrUnsupported
+	in := inspection{Validator: v, report: Report{URL: feedurl.Display(rawURL), Findings: []Finding{}}}
+	if url, err := feedurl.Normalize(rawURL); err != nil {
+		in.find(InvalidURL, Error, "Give the feed's whole address, such as https://example.org/feed.xml.", "This is an %v.", err)
+	} else if err := in.inspect(ctx, url, true); err != nil {
+		return Report{}, err
+	}
+	r := in.report
+	if r.Interval = in.interval(); r.Known && !feedurl.HasCredentials(in.stored.URL) {
+		sums, err := analytics.Of(ctx, v.Store, in.stored, v.Now())
+		if err != nil {
+			return Report{}, err
+		}
+		r.Analytics = &sums
+	}
+	gravity := []Severity{Error, Warning, Note}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return slices.Index(gravity, a.Severity) - slices.Index(gravity, b.Severity)
+	})
+	r.OK = len(r.Findings) == 0 || r.Findings[0].Severity != Error
+	return r, nil
+}
+
+func (in *inspection) inspect(ctx context.Context, url string, followPage bool) error {
+	in.url, in.report.URL = url, feedurl.Display(url)
+	if err := in.recognise(ctx, url); err != nil {
+		return err
+	}
+	if in.stored.RetryAfter.After(in.Now()) {
+		in.held(&fetch.Held{Until: in.stored.RetryAfter, Reason: schedule.PauseAsked})
+		return nil
+	}
+	first := exchange{door: in.Door}
+	visit, err := feeds.VisitURL(ctx, &first, in.request(), followPage)
+	if refusal, ok := errors.AsType[*feeds.Refusal](err); ok {
+		in.refused(&first, refusal)
+		return in.robots(ctx, &first)
+	}
+	if err != nil {
+		return err
+	}
+	if visit.Advertised != "" {
+		in.find(WebPage, Note, "Give readers the feed's own address, since some apps do not look for it in a page.",
+			"%s is a web page. It advertises the feed %s, which this report is about.", shown(url), shown(visit.Advertised))
+		return in.inspect(ctx, visit.Advertised, false)
+	}
+	in.doc = visit.Document
+	in.document(visit.Response)
+	in.serving(visit.Response)
+	// The body's share of the memory is given back before the second request asks for one.
+	visit.Response.Close()
+	visit.Response.Body = nil
+
+	if !in.report.Known {
+		if err := in.recognise(ctx, visit.URL); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(in.robots(ctx, &first), in.websub(ctx, visit.Response)); err != nil {
+		return err
+	}
+	return in.secondLook(ctx, visit.Response)
+}
+
+// recognise looks a URL up among the stored feeds.
+func (in *inspection) recognise(ctx context.Context, url string) (err error) {
+	in.stored, err = in.Store.FeedByURL(ctx, url, in.Now())
+	if in.report.Known = err == nil; errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func (in *inspection) request() fetch.Request {
+	return fetch.Request{Kind: fetch.Validate, URL: in.url, Subscribers: in.stored.ActiveReaders}
+}
+
+// exchange is a door that remembers its answer, of which a refusal keeps only a sentence.
+type exchange struct {
+	door *fetch.Client
+	resp *fetch.Response
+	err  error
+}
+
+func (e *exchange) Do(ctx context.Context, req fetch.Request) (*fetch.Response, error) {
+	e.resp, e.err = e.door.Do(ctx, req)
+	return e.resp, e.err
 }
