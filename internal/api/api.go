@@ -13,12 +13,14 @@ import (
 	"github.com/tidings-fetch/tidings/internal/botauth"
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/webhooks"
 )
 
 // Deps is what the API stands on.
 type Deps struct {
 	Feeds          *feeds.Service
 	Bot            *botauth.Bot
+	Webhooks       *webhooks.Service
 	Token, Version string
 	Log            *slog.Logger
 }
@@ -44,6 +46,7 @@ func New(deps Deps) http.Handler {
 	s.iconRoutes()
 	s.keyRoutes()
 	s.egressRoutes()
+	s.webhookRoutes()
 
 	guarded := RequireToken(deps.Token, http.HandlerFunc(s.dispatch))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

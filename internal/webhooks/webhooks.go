@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/view"
 )
 
 // ErrInvalidURL refuses an address that nothing can be posted to. It does not quote it, since it may hold a password.
@@ -32,21 +33,8 @@ type Service struct {
 	client  *http.Client
 }
 
-// Status is a webhook without its secrets.
-type Status struct {
-	ID            string     `json:"id"`
-	URL           string     `json:"url" doc:"Without its credentials and query."`
-	CreatedAt     time.Time  `json:"created_at"`
-	Cursor        string     `json:"cursor" doc:"How far the receiver has taken the entry log."`
-	Lag           int        `json:"lag" doc:"How many entries it has not taken yet."`
-	LastSuccessAt *time.Time `json:"last_success_at"`
-	Failures      int        `json:"failures" doc:"Failed deliveries in a row."`
-	LastError     *string    `json:"last_error"`
-	RetryAt       *time.Time `json:"retry_at"`
-}
-
-// Create adds a webhook that gets the log after a cursor, or from now on if that is empty.
-func (s *Service) Create(ctx context.Context, rawURL, after string) (store.Webhook, error) {
+// Create adds a webhook that gets the log after a position, or from now on if that is nil.
+func (s *Service) Create(ctx context.Context, rawURL string, after *int64) (store.Webhook, error) {
 	u, err := url.Parse(strings.TrimSpace(rawURL))
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" {
 		return store.Webhook{}, ErrInvalidURL
@@ -54,12 +42,9 @@ func (s *Service) Create(ctx context.Context, rawURL, after string) (store.Webho
 	key := make([]byte, 32)
 	_, _ = rand.Read(key) // never fails
 	hook := store.Webhook{ID: store.NewID(), URL: u.String(), Secret: "whsec_" + base64.StdEncoding.EncodeToString(key), CreatedAt: s.Now()}
-	if after == "" {
-		hook.Position, err = s.Store.LogHead(ctx)
-	} else {
-		hook.Position, err = s.Store.ParseCursor(ctx, after)
-	}
-	if err != nil {
+	if after != nil {
+		hook.Position = *after
+	} else if hook.Position, err = s.Store.LogHead(ctx); err != nil {
 		return store.Webhook{}, err
 	}
 	return hook, s.Store.Write(ctx, func(tx *store.Tx) error {
@@ -72,12 +57,12 @@ func (s *Service) Create(ctx context.Context, rawURL, after string) (store.Webho
 }
 
 // List returns up to limit webhooks, after the one with a given id.
-func (s *Service) List(ctx context.Context, after string, limit int) ([]Status, error) {
+func (s *Service) List(ctx context.Context, after string, limit int) ([]view.Webhook, error) {
 	hooks, err := s.Store.Webhooks(ctx, after, limit)
 	if err != nil {
 		return nil, err
 	}
-	list := make([]Status, len(hooks))
+	list := make([]view.Webhook, len(hooks))
 	for i, hook := range hooks {
 		if list[i], err = s.status(ctx, hook); err != nil {
 			return nil, err
@@ -86,17 +71,15 @@ func (s *Service) List(ctx context.Context, after string, limit int) ([]Status, 
 	return list, nil
 }
 
-func (s *Service) status(ctx context.Context, hook store.Webhook) (status Status, err error) {
+func (s *Service) status(ctx context.Context, hook store.Webhook) (status view.Webhook, err error) {
 	u, err := url.Parse(hook.URL)
 	if err != nil {
 		return status, ErrInvalidURL
 	}
-	status = Status{ID: hook.ID, URL: u.Scheme + "://" + u.Host + u.EscapedPath(), CreatedAt: hook.CreatedAt, Failures: hook.Failures}
-	if !hook.LastSuccessAt.IsZero() {
-		status.LastSuccessAt = &hook.LastSuccessAt
-	}
-	if hook.Failures > 0 {
-		status.LastError, status.RetryAt = &hook.LastError, &hook.RetryAt
+	status = view.Webhook{
+		ID: hook.ID, URL: u.Scheme + "://" + u.Host + u.EscapedPath(), CreatedAt: hook.CreatedAt,
+		LastSuccessAt: view.Time(hook.LastSuccessAt), Failures: hook.Failures,
+		LastError: view.OrNull(hook.LastError), RetryAt: view.Time(hook.RetryAt),
 	}
 	if status.Cursor, err = s.Store.Cursor(ctx, hook.Position); err != nil {
 		return status, err

@@ -1,0 +1,42 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/view"
+	"github.com/tidings-fetch/tidings/internal/webhooks"
+)
+
+func (s *server) webhookRoutes() {
+	route(s, "POST /v1/webhooks", "create-webhook", "Have the entry log posted to a URL", s.createWebhook)
+	route(s, "GET /v1/webhooks", "list-webhooks", "List webhooks with their lag and last error", s.listWebhooks)
+	route(s, "DELETE /v1/webhooks/{id}", "delete-webhook", "Delete a webhook", s.deleteWebhook)
+}
+
+func (s *server) createWebhook(ctx context.Context, in *struct{ Body view.WebhookRequest }) (*reply[view.NewWebhook], error) {
+	position, err := s.logPosition(ctx, cmp.Or(in.Body.After, "now"))
+	if err != nil {
+		return nil, err
+	}
+	hook, err := s.Webhooks.Create(ctx, in.Body.URL, &position)
+	if errors.Is(err, webhooks.ErrInvalidURL) {
+		return nil, problem(http.StatusUnprocessableEntity, string(feeds.InvalidURL), "%v", err)
+	}
+	return answer(view.NewWebhook{ID: hook.ID, Secret: hook.Secret}, err)
+}
+
+func (s *server) listWebhooks(ctx context.Context, in *Paging) (*reply[view.WebhookPage], error) {
+	hooks, err := s.Webhooks.List(ctx, in.After, in.Limit+1)
+	hooks, more := cut(hooks, in.Limit, func(w view.Webhook) string { return w.ID })
+	return answer(view.WebhookPage{Webhooks: hooks, More: more}, err)
+}
+
+func (s *server) deleteWebhook(ctx context.Context, in *struct {
+	ID string `path:"id"`
+}) (*none, error) {
+	return nil, missing(s.Webhooks.Delete(ctx, in.ID), "there is no webhook %q", in.ID)
+}
