@@ -2,25 +2,22 @@ package analytics
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/view"
 )
 
 // maxChecks is well over what a boosted feed gets in the CheckWindow. Only a stream of refreshes passes it.
 const maxChecks = 1000
 
 // Check is one check of the feed.
-type Check struct {
-	At      time.Time     `json:"at"`
-	Outcome store.Outcome `json:"outcome"`
-	// Status is the HTTP status, or 0 without an answer.
-	Status     int    `json:"status"`
-	NewEntries int    `json:"new_entries"`
-	Bytes      int64  `json:"bytes"`
-	DurationMS int64  `json:"duration_ms"`
-	Via        string `json:"via"`
-	Error      string `json:"error"`
+type Check store.Check
+
+// MarshalJSON spells a check as the list of a feed's checks does.
+func (c Check) MarshalJSON() ([]byte, error) {
+	return json.Marshal(view.Checks([]store.Check{store.Check(c)})[0])
 }
 
 func checksSince(ctx context.Context, st *store.Store, feedID string, since time.Time) ([]Check, error) {
@@ -28,7 +25,7 @@ func checksSince(ctx context.Context, st *store.Store, feedID string, since time
 	checks := []Check{}
 	for _, c := range stored {
 		if !c.At.Before(since) {
-			checks = append(checks, Check{c.At, c.Outcome, c.Status, c.NewEntries, c.Bytes, c.DurationMS, c.Via, c.Error})
+			checks = append(checks, Check(c))
 		}
 	}
 	return checks, err

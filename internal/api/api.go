@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/tidings-fetch/tidings/internal/botauth"
+	"github.com/tidings-fetch/tidings/internal/catalog"
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/webhooks"
@@ -20,6 +21,7 @@ import (
 type Deps struct {
 	Feeds          *feeds.Service
 	Bot            *botauth.Bot
+	Catalog        *catalog.Service
 	Webhooks       *webhooks.Service
 	Token, Version string
 	Log            *slog.Logger
@@ -46,6 +48,8 @@ func New(deps Deps) http.Handler {
 	s.iconRoutes()
 	s.keyRoutes()
 	s.egressRoutes()
+	s.catalogRoutes()
+	s.analyticsRoutes()
 	s.webhookRoutes()
 
 	guarded := RequireToken(deps.Token, http.HandlerFunc(s.dispatch))
