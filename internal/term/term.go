@@ -2,8 +2,10 @@
 package term
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Clean returns text as one line that a terminal shows and does not obey. Line breaks and tabs become
@@ -20,4 +22,21 @@ func Clean(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// EscapeJSON spells as \u escapes the controls that JSON allows raw. The value stays the same.
+func EscapeJSON(data []byte) []byte {
+	const del = 0x7f // JSON itself escapes the controls below it
+	var escaped []byte
+	done := 0
+	for i, r := range string(data) {
+		if r >= del && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			escaped = fmt.Appendf(append(escaped, data[done:i]...), `\u%04x`, r)
+			done = i + utf8.RuneLen(r)
+		}
+	}
+	if done == 0 {
+		return data
+	}
+	return append(escaped, data[done:]...)
 }

@@ -1,0 +1,132 @@
+// Package cli is the command line. Most commands are clients of the API; no rule lives here.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
+
+	"github.com/tidings-fetch/tidings/internal/datadir"
+	"github.com/tidings-fetch/tidings/internal/term"
+)
+
+// Globals is what every command is given.
+type Globals struct {
+	Data   datadir.Dir `type:"path" default:"${data}" placeholder:"DIR" help:"The data directory (default: ${data})."`
+	Server string      `placeholder:"URL" help:"The server to talk to (default: the one that uses --data)."`
+	Token  string      `help:"The API token (default: the one in --data)."`
+	Demo   bool        `help:"Serve, or talk to, the demo: built-in feeds, no network, data of its own."`
+
+	Stdin  io.Reader `kong:"-"`
+	Stdout io.Writer `kong:"-"`
+	Stderr io.Writer `kong:"-"`
+}
+
+// dir is the data directory in use: Data, or the demo's inside it.
+func (g *Globals) dir() datadir.Dir {
+	if g.Demo {
+		return g.Data.Demo()
+	}
+	return g.Data
+}
+
+type root struct {
+	Globals
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
+	Serve  ServeCmd  `cmd:"" group:"Run" help:"Run the API, the pages, the workers and, unless told otherwise, Temporal."`
+	Worker WorkerCmd `cmd:"" group:"Run" help:"Run a worker of a fleet."`
+
+	Add    AddCmd    `cmd:"" group:"Subscribe" help:"Subscribe to feeds, or to the pages that advertise them."`
+	Remove RemoveCmd `cmd:"" group:"Subscribe" help:"End a subscription. The entries stay."`
+	Purge  PurgeCmd  `cmd:"" group:"Subscribe" help:"Delete a feed with its entries, for all its readers."`
+
+	Check   CheckCmd   `cmd:"" group:"Operate" help:"Say what is wrong with a feed. Needs no server."`
+	Catalog CatalogCmd `cmd:"" group:"Operate" help:"Keep the Discover catalogue."`
+	Webhook WebhookCmd `cmd:"" group:"Operate" help:"Have the entry log posted to your app."`
+
+	Completion kongplete.InstallCompletions `cmd:"" group:"Operate" help:"Print the lines that set up completion in your shell."`
+}
+
+// errReported fails a command that has already said why.
+var errReported = errors.New("already reported")
+
+// Main runs a command line, without the program's name, and returns the exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills
+	return run(ctx, args, Globals{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+}
+
+func run(ctx context.Context, args []string, streams Globals) int {
+	cli := root{Globals: streams}
+	err := cli.execute(ctx, args)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+	case ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
+		cli.warn("interrupted")
+	default:
+		cli.warn("%v", err)
+	}
+	return 1
+}
+
+func (cli *root) execute(ctx context.Context, args []string) error {
+	answered := false // by completion, --help or --version
+	parser, err := kong.New(cli,
+		kong.Name("tidings"),
+		kong.Description("The fetching back end of a feed reader. Try `tidings serve --demo`."),
+		kong.DefaultEnvars("TIDINGS"),
+		kong.Vars{"data": string(datadir.Default()), "version": "tidings " + Version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Writers(cli.Stdout, cli.Stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if err != nil {
+		return err
+	}
+	if kongplete.Complete(parser); answered {
+		return nil
+	}
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(len(args), 1):], "--help")
+	}
+	command, err := parser.Parse(args)
+	if answered {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("%w; see `%s --help`", err, commandOf(err))
+	}
+	return command.Run(&cli.Globals)
+}
+
+// commandOf names as much of the command as was understood.
+func commandOf(err error) string {
+	words := []string{"tidings"}
+	if parsing, ok := errors.AsType[*kong.ParseError](err); ok {
+		for _, step := range parsing.Context.Path {
+			if step.Command != nil {
+				words = append(words, step.Command.Name)
+			}
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// warn writes one line to stderr.
+func (g *Globals) warn(format string, args ...any) {
+	_, _ = fmt.Fprintln(g.Stderr, "tidings:", term.Clean(fmt.Sprintf(format, args...))) // there is nowhere left to complain
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+const listHint = "`tidings list` shows the feeds"
+
+// FeedArg is the argument of the commands that act on one feed.
+type FeedArg struct {
+	Feed string `arg:"" help:"The feed's id or URL."`
+}
+
+func isFeedID(text string) bool { return text != "" && !strings.ContainsAny(text, ".:/") }
+
+// findFeed looks a feed up by its id or by any URL that it has had.
+func findFeed(ctx context.Context, g *Globals, idOrURL string) (view.Feed, error) {
+	idOrURL = strings.TrimSpace(idOrURL)
+	if isFeedID(idOrURL) {
+		feed, err := get[view.Feed](ctx, g, apiPath("feeds", idOrURL))
+		return feed, hint(err, listHint)
+	}
+	if _, err := feedurl.Normalize(idOrURL); err != nil {
+		return view.Feed{}, fmt.Errorf("%w; give a feed's id or URL", err)
+	}
+	page, err := get[view.FeedPage](ctx, g, apiPath("feeds")+"?url="+url.QueryEscape(idOrURL))
+	if err != nil {
+		return view.Feed{}, err
+	}
+	if len(page.Feeds) == 0 {
+		return view.Feed{}, fmt.Errorf("there is no feed at %s; %s", feedurl.Display(idOrURL), listHint)
+	}
+	return page.Feeds[0], nil
+}
+
+// ownID is findFeed for where a merged feed's id must not stand for the feed that it moved onto.
+func ownID(ctx context.Context, g *Globals, idOrURL string) (string, error) {
+	if id := strings.TrimSpace(idOrURL); isFeedID(id) {
+		return id, nil
+	}
+	feed, err := findFeed(ctx, g, idOrURL)
+	return feed.ID, err
+}
+
+// nameOf is a feed's title, or else its address.
+func nameOf(f view.Feed) string {
+	if f.Title != nil {
+		return *f.Title
+	}
+	return feedurl.Display(f.URL)
+}

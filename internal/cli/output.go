@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	xterm "golang.org/x/term"
+
+	"github.com/tidings-fetch/tidings/internal/term"
+)
+
+// Output is the flag of every command that can answer programs.
+type Output struct {
+	JSON bool `name:"json" help:"Print JSON, for programs."`
+}
+
+// print writes v as JSON if that was asked for, and otherwise the rows, as a table.
+func (o Output) print(g *Globals, v any, rows ...[]string) error {
+	if o.JSON {
+		return printJSON(g.Stdout, v)
+	}
+	return printTable(g.Stdout, rows)
+}
+
+// say writes one line to stdout.
+func (g *Globals) say(format string, args ...any) error {
+	_, err := fmt.Fprintln(g.Stdout, term.Clean(fmt.Sprintf(format, args...)))
+	return err
+}
+
+// printJSON writes v on one line.
+func printJSON(w io.Writer, v any) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	_, err := w.Write(term.EscapeJSON(line.Bytes()))
+	return err
+}
+
+// printTable aligns rows. Text of uncertain width belongs in the last column.
+func printTable(w io.Writer, rows [][]string) error {
+	buffer := bufio.NewWriter(w) // keeps the first error
+	table := tabwriter.NewWriter(buffer, 0, 0, 2, ' ', 0)
+	for _, cells := range rows {
+		for i, cell := range cells {
+			cells[i] = cmp.Or(term.Clean(cell), "-")
+		}
+		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	return cmp.Or(table.Flush(), buffer.Flush())
+}
+
+func row(cells ...string) []string { return cells }
+
+// table puts a header over one row for each item.
+func table[T any](header []string, items []T, cells func(T) []string) [][]string {
+	rows := [][]string{header}
+	for _, item := range items {
+		rows = append(rows, cells(item))
+	}
+	return rows
+}
+
+// when spells a time in the local zone, and nil as nothing.
+func when(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return t.Local().Format("2006-01-02 15:04")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && xterm.IsTerminal(int(file.Fd()))
+}
