@@ -46,6 +46,7 @@ func New(deps Deps) http.Handler {
 	s.signalRoutes()
 	s.entryRoutes()
 	s.iconRoutes()
+	s.domainRoutes()
 	s.keyRoutes()
 	s.egressRoutes()
 	s.catalogRoutes()

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/feeds"
-	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
@@ -54,11 +53,6 @@ func (s *server) listFeeds(ctx context.Context, in *feedQuery) (_ *reply[view.Fe
 	stored, page.More = cut(stored, in.Limit, func(f store.Feed) string { return f.ID })
 	page.Feeds, err = view.Feeds(ctx, s.store, stored, now)
 	return answer(page, err)
-}
-
-func domainName(typed string) (string, error) {
-	url, err := feeds.Normalize(typed)
-	return feedurl.Host(url), err
 }
 
 func (s *server) getFeed(ctx context.Context, in *FeedPath) (*reply[view.Feed], error) {

@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	maxImportBytes = 64 << 20
-	uploadTime     = 5 * time.Minute
-	opmlType       = "text/x-opml"
+	uploadTime = 5 * time.Minute
+	opmlType   = "text/x-opml"
 	// firstItems is how many lines the answer to an upload shows.
 	firstItems = 1000
 )
@@ -39,7 +38,7 @@ type exported struct {
 
 func (s *server) importRoutes() {
 	route(s, "POST /v1/readers/{reader}/opml", "import", "Subscribe a reader to an OPML file or a list of URLs", s.startImport,
-		status(http.StatusAccepted), func(op *huma.Operation) { op.MaxBodyBytes, op.BodyReadTimeout = maxImportBytes, uploadTime })
+		status(http.StatusAccepted), func(op *huma.Operation) { op.MaxBodyBytes, op.BodyReadTimeout = opml.MaxSize, uploadTime })
 	route(s, "GET /v1/readers/{reader}/opml", "export", "Get all of a reader's subscriptions as OPML", s.export, sends(opmlType))
 	route(s, "GET /v1/imports/{id}", "get-import", "Get an import's progress and a page of its lines", s.getImport)
 	route(s, "GET /v1/imports/{id}/items", "list-import-items", "List an import's lines without counting its progress", s.listImportItems)

@@ -8,10 +8,6 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-type rotation struct {
-	LeadSeconds *int64 `json:"lead_seconds,omitempty" minimum:"0" maximum:"31536000" doc:"How long the key is published before it signs; a day if left out."`
-}
-
 func (s *server) keyRoutes() {
 	route(s, "GET /v1/keys", "list-keys", "List the published signing keys", s.listKeys)
 	route(s, "POST /v1/keys/rotate", "rotate-key", "Publish a new signing key", s.rotateKey)
@@ -22,7 +18,7 @@ func (s *server) listKeys(ctx context.Context, _ *none) (*reply[view.Keys], erro
 	return answer(view.Keys{Keys: append([]botauth.KeyInfo{}, keys...)}, err)
 }
 
-func (s *server) rotateKey(ctx context.Context, in *struct{ Body *rotation }) (*reply[botauth.KeyInfo], error) {
+func (s *server) rotateKey(ctx context.Context, in *struct{ Body *view.Rotation }) (*reply[botauth.KeyInfo], error) {
 	lead := botauth.DefaultLead
 	if seconds := view.Value(in.Body).LeadSeconds; seconds != nil {
 		lead = time.Duration(*seconds) * time.Second

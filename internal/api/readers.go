@@ -1,12 +1,7 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/store"
@@ -19,24 +14,6 @@ type ReaderPath struct {
 }
 
 func (p ReaderPath) missing(err error) error { return missing(err, "there is no reader %q", p.Reader) }
-
-type readerChange struct {
-	Plan        *store.Plan `json:"plan,omitempty" enum:"free,pro,team"`
-	ActiveUntil endTime     `json:"active_until,omitempty" doc:"Null for a reader who stays active."`
-}
-
-// endTime tells null, which is store.Forever, from a field left out, which is nil.
-type endTime struct{ at *time.Time }
-
-func (e *endTime) UnmarshalJSON(data []byte) error {
-	err := json.Unmarshal(data, &e.at)
-	e.at = cmp.Or(e.at, &store.Forever)
-	return err
-}
-
-func (endTime) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Format: "date-time", Nullable: true}
-}
 
 func (s *server) readerRoutes() {
 	route(s, "GET /v1/readers", "list-readers", "List readers", s.listReaders)
@@ -58,10 +35,10 @@ func (s *server) getReader(ctx context.Context, in *ReaderPath) (*reply[view.Rea
 
 func (s *server) putReader(ctx context.Context, in *struct {
 	ReaderPath
-	Body *readerChange
+	Body *view.ReaderChange
 }) (*reply[view.Reader], error) {
 	change := view.Value(in.Body)
-	r, err := s.Feeds.PutReader(ctx, in.Reader, feeds.ReaderChange{Plan: change.Plan, ActiveUntil: change.ActiveUntil.at})
+	r, err := s.Feeds.PutReader(ctx, in.Reader, feeds.ReaderChange{Plan: change.Plan, ActiveUntil: change.ActiveUntil.Or(store.Forever)})
 	return answer(s.readerView(r), err)
 }
 

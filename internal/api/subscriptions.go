@@ -6,17 +6,12 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-type subscription struct {
-	Reader string `json:"reader" doc:"An unknown reader is made, free and active."`
-	URL    string `json:"url" doc:"A feed, or a web page that advertises one."`
-}
-
 func (s *server) subscriptionRoutes() {
 	route(s, "POST /v1/subscriptions", "subscribe", "Subscribe a reader; answers once the entries are stored", s.subscribe)
 	route(s, "DELETE /v1/readers/{reader}/subscriptions/{feed_id}", "unsubscribe", "End a subscription; the entries stay", s.unsubscribe)
 }
 
-func (s *server) subscribe(ctx context.Context, in *struct{ Body subscription }) (*reply[view.OneFeed], error) {
+func (s *server) subscribe(ctx context.Context, in *struct{ Body view.Subscription }) (*reply[view.OneFeed], error) {
 	f, err := s.Feeds.Subscribe(ctx, in.Body.Reader, in.Body.URL)
 	if err != nil {
 		return nil, err

@@ -12,10 +12,10 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
 	"github.com/willabides/kongplete"
 
 	"github.com/tidings-fetch/tidings/internal/datadir"
-	"github.com/tidings-fetch/tidings/internal/term"
 )
 
 // Globals is what every command is given.
@@ -47,13 +47,29 @@ type root struct {
 
 	Add    AddCmd    `cmd:"" group:"Subscribe" help:"Subscribe to feeds, or to the pages that advertise them."`
 	Remove RemoveCmd `cmd:"" group:"Subscribe" help:"End a subscription. The entries stay."`
+	Import ImportCmd `cmd:"" group:"Subscribe" help:"Subscribe to an OPML file or a list of URLs."`
+	Export ExportCmd `cmd:"" group:"Subscribe" help:"Print a reader's subscriptions as OPML."`
 	Purge  PurgeCmd  `cmd:"" group:"Subscribe" help:"Delete a feed with its entries, for all its readers."`
+
+	List    ListCmd    `cmd:"" group:"Read" help:"List the feeds."`
+	Show    ShowCmd    `cmd:"" group:"Read" help:"Show a feed, its schedule and its latest checks."`
+	Entries EntriesCmd `cmd:"" group:"Read" help:"Print the entry log, oldest first."`
+
+	Boost   BoostCmd   `cmd:"" group:"Signal" help:"Check a feed every ten minutes for a while."`
+	Unboost UnboostCmd `cmd:"" group:"Signal" help:"End a boost."`
+	Refresh RefreshCmd `cmd:"" group:"Signal" help:"Check a feed now."`
 
 	Check   CheckCmd   `cmd:"" group:"Operate" help:"Say what is wrong with a feed. Needs no server."`
 	Catalog CatalogCmd `cmd:"" group:"Operate" help:"Keep the Discover catalogue."`
 	Webhook WebhookCmd `cmd:"" group:"Operate" help:"Have the entry log posted to your app."`
 
-	Completion kongplete.InstallCompletions `cmd:"" group:"Operate" help:"Print the lines that set up completion in your shell."`
+	Reader     ReaderCmd     `cmd:"" group:"Operate" help:"List, change and delete readers."`
+	Domain     DomainCmd     `cmd:"" group:"Operate" help:"Block, pace and look into domains."`
+	Key        KeyCmd        `cmd:"" group:"Operate" help:"List and rotate the keys that sign requests."`
+	Egress     EgressCmd     `cmd:"" group:"Operate" help:"List and retire the static addresses."`
+	Backup     BackupCmd     `cmd:"" group:"Operate" help:"Copy the SQLite store to a file, even while it is in use."`
+	CopyStore  CopyStoreCmd  `cmd:"" group:"Operate" help:"Copy the SQLite store into an empty PostgreSQL database."`
+	Completion CompletionCmd `cmd:"" group:"Operate" help:"Print the line that sets up completion in a shell."`
 }
 
 // errReported fails a command that has already said why.
@@ -97,7 +113,7 @@ func (cli *root) execute(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if kongplete.Complete(parser); answered {
+	if kongplete.Complete(parser, kongplete.WithPredictor("file", complete.PredictFiles("*"))); answered {
 		return nil
 	}
 	if len(args) == 0 || args[0] == "help" {
@@ -124,9 +140,4 @@ func commandOf(err error) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-// warn writes one line to stderr.
-func (g *Globals) warn(format string, args ...any) {
-	_, _ = fmt.Fprintln(g.Stderr, "tidings:", term.Clean(fmt.Sprintf(format, args...))) // there is nowhere left to complain
 }

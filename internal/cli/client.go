@@ -10,10 +10,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/tidings-fetch/tidings/internal/view"
 )
+
+// pageSize is the most that the API gives at once.
+const pageSize = 1000
 
 // A redirect would turn a POST into a GET that seems to succeed.
 var httpClient = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -49,7 +53,7 @@ func decode[T any](data []byte) (answer T, err error) {
 // getAll follows a list to its end. items gives a page's part of it.
 func getAll[Page, T any](ctx context.Context, g *Globals, path string, query url.Values, items func(Page) ([]T, view.More)) ([]T, error) {
 	all := []T{}
-	query.Set("limit", "1000")
+	query.Set("limit", strconv.Itoa(pageSize))
 	for {
 		page, err := get[Page](ctx, g, path+"?"+query.Encode())
 		if err != nil {

@@ -48,6 +48,14 @@ func ownID(ctx context.Context, g *Globals, idOrURL string) (string, error) {
 	return feed.ID, err
 }
 
+// scheduleOf is a feed's schedule as a clause. The reason for a feed that is not checked is one already.
+func scheduleOf(f view.Feed) string {
+	if f.Schedule.IntervalSeconds == nil {
+		return f.Schedule.Reason
+	}
+	return "checked " + f.Schedule.Reason
+}
+
 // nameOf is a feed's title, or else its address.
 func nameOf(f view.Feed) string {
 	if f.Title != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -35,6 +36,14 @@ func (g *Globals) say(format string, args ...any) error {
 	_, err := fmt.Fprintln(g.Stdout, term.Clean(fmt.Sprintf(format, args...)))
 	return err
 }
+
+// note writes one line to stderr, where it does not mix with a command's result.
+func (g *Globals) note(format string, args ...any) {
+	_, _ = fmt.Fprintln(g.Stderr, term.Clean(fmt.Sprintf(format, args...))) // there is nowhere left to complain
+}
+
+// warn notes something that went wrong.
+func (g *Globals) warn(format string, args ...any) { g.note("tidings: "+format, args...) }
 
 // printJSON writes v on one line.
 func printJSON(w io.Writer, v any) error {
@@ -72,19 +81,17 @@ func table[T any](header []string, items []T, cells func(T) []string) [][]string
 	return rows
 }
 
+// facts keeps the rows, each a name and a value, that have a value.
+func facts(rows ...[]string) [][]string {
+	return slices.DeleteFunc(rows, func(fact []string) bool { return fact[1] == "" })
+}
+
 // when spells a time in the local zone, and nil as nothing.
 func when(t *time.Time) string {
 	if t == nil {
 		return ""
 	}
 	return t.Local().Format("2006-01-02 15:04")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func isTerminal(w io.Writer) bool {

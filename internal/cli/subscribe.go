@@ -22,12 +22,8 @@ type AddCmd struct {
 
 // Run goes on past a URL that is refused.
 func (c *AddCmd) Run(ctx context.Context, g *Globals) (failed error) {
-	type subscription struct {
-		Reader string `json:"reader"`
-		URL    string `json:"url"`
-	}
 	for _, url := range c.URLs {
-		added, err := call[view.OneFeed](ctx, g, http.MethodPost, apiPath("subscriptions"), subscription{c.Reader, url})
+		added, err := call[view.OneFeed](ctx, g, http.MethodPost, apiPath("subscriptions"), view.Subscription{Reader: c.Reader, URL: url})
 		if problem, ok := errors.AsType[*view.Problem](err); ok {
 			g.warn("%s", problem.Detail)
 			failed = errReported
@@ -37,7 +33,7 @@ func (c *AddCmd) Run(ctx context.Context, g *Globals) (failed error) {
 			return err
 		}
 		f := added.Feed
-		if err := c.print(g, f, row("Added "+nameOf(f)+" as "+f.ID+"; checked "+f.Schedule.Reason)); err != nil {
+		if err := c.print(g, f, row("Added "+nameOf(f)+" as "+f.ID+"; "+scheduleOf(f))); err != nil {
 			return err
 		}
 	}

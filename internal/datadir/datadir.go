@@ -12,6 +12,9 @@ import (
 	"syscall"
 )
 
+// ErrInUse reports a directory that is locked.
+var ErrInUse = errors.New("another `tidings serve` is using")
+
 // Dir is the path of a data directory.
 type Dir string
 
@@ -71,7 +74,7 @@ func (d Dir) Lock() (unlock func() error, err error) {
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		_ = file.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, fmt.Errorf("another `tidings serve` is using %s; stop it, or give this one its own --data", d)
+			return nil, fmt.Errorf("%w %s; stop it, or give this one its own --data", ErrInUse, d)
 		}
 		return nil, fmt.Errorf("lock %s: %w", d, err)
 	}

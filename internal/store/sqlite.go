@@ -33,11 +33,14 @@ func openSQLite(ctx context.Context, path string) (engine, error) {
 			return nil, fmt.Errorf("create the store: %w", err)
 		}
 	}
+	if err := dropStaleLog(path); err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
 	settings := url.Values{"_pragma": {
 		"busy_timeout(30000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)",
 		"temp_store(memory)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)",
 	}}
-	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?"+settings.Encode())
+	db, err := sql.Open("sqlite", fileURI(path)+"?"+settings.Encode())
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
@@ -104,7 +107,9 @@ func (e *sqliteEngine) setDurable(durable bool) error {
 	return nil
 }
 
-func (e *sqliteEngine) migrations() (*migrator, error) { return newMigrator(goose.DialectSQLite3, e.db) }
+func (e *sqliteEngine) migrations() (*migrator, error) {
+	return newMigrator(goose.DialectSQLite3, e.db)
+}
 
 func (e *sqliteEngine) close() error {
 	e.turn <- struct{}{}

@@ -42,6 +42,12 @@ type More struct {
 	Next *string `json:"next" doc:"Pass it as after for the next page; null on the last."`
 }
 
+// Subscription asks for a feed to be followed.
+type Subscription struct {
+	Reader string `json:"reader" doc:"An unknown reader is made, free and active."`
+	URL    string `json:"url" doc:"A feed, or a web page that advertises one."`
+}
+
 // OneFeed answers a call that adds a feed.
 type OneFeed struct {
 	Feed Feed `json:"feed"`

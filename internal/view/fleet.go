@@ -13,6 +13,11 @@ type Keys struct {
 	Keys []botauth.KeyInfo `json:"keys"`
 }
 
+// Rotation asks for a new signing key.
+type Rotation struct {
+	LeadSeconds *int64 `json:"lead_seconds,omitempty" minimum:"0" maximum:"31536000" doc:"How long the key is published before it signs; a day if left out."`
+}
+
 // Egress lists the static addresses that publishers are told about.
 type Egress struct {
 	Addresses []Address `json:"addresses"`

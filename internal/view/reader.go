@@ -20,10 +20,16 @@ type ReaderPage struct {
 	More
 }
 
+// ReaderChange names the fields to change.
+type ReaderChange struct {
+	Plan        *store.Plan         `json:"plan,omitempty" enum:"free,pro,team"`
+	ActiveUntil Optional[time.Time] `json:"active_until,omitzero" doc:"Null for a reader who stays active."`
+}
+
 // ReaderOf converts a reader.
 func ReaderOf(r store.Reader, now time.Time) Reader {
 	v := Reader{ID: r.ID, Plan: r.Plan, Active: r.ActiveUntil.After(now)}
-	if !r.ActiveUntil.Equal(store.Forever) {
+	if r.ActiveUntil.Before(store.Forever) {
 		v.ActiveUntil = new(r.ActiveUntil.UTC().Truncate(time.Millisecond))
 	}
 	return v

@@ -1,0 +1,78 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+// DomainPath names a domain.
+type DomainPath struct {
+	Domain string `path:"domain" doc:"A domain, which covers its subdomains, or an IP address."`
+}
+
+func (s *server) domainRoutes() {
+	route(s, "GET /v1/domains", "list-domains", "List the domains that have settings", s.listDomains)
+	route(s, "GET /v1/domains/{domain}", "get-domain", "Get a domain's settings, our traffic there and its robots.txt", s.getDomain)
+	route(s, "PUT /v1/domains/{domain}", "put-domain", "Change a domain's settings and forget its robots.txt", s.putDomain)
+	route(s, "DELETE /v1/domains/{domain}", "delete-domain", "Return a domain to the usual settings", s.deleteDomain)
+}
+
+// domainName spells a domain as feeds' hosts are spelled, or a block would silently miss.
+func domainName(typed string) (string, error) {
+	name := strings.TrimLeft(strings.TrimSpace(typed), "*.")
+	if ip, err := netip.ParseAddr(name); err == nil && ip.Is6() {
+		name = "[" + name + "]"
+	}
+	if !strings.Contains(name, "://") {
+		name = "http://" + name
+	}
+	url, err := feedurl.Normalize(name)
+	if err != nil {
+		return "", problem(http.StatusUnprocessableEntity, codeInvalid, "give a domain such as example.org, or an IP address")
+	}
+	return feedurl.Host(url), nil
+}
+
+func (s *server) listDomains(ctx context.Context, in *Paging) (*reply[view.DomainPage], error) {
+	domains, err := s.store.Domains(ctx, in.After, in.Limit+1)
+	domains, more := cut(domains, in.Limit, func(d store.Domain) string { return d.Domain })
+	return answer(view.DomainPage{Domains: view.Each(domains, view.DomainOf), More: more}, err)
+}
+
+func (s *server) getDomain(ctx context.Context, in *DomainPath) (*reply[view.DomainReport], error) {
+	name, err := domainName(in.Domain)
+	if err != nil {
+		return nil, err
+	}
+	report, err := s.store.Domain(ctx, name, s.Feeds.Now())
+	return answer(view.DomainReportOf(report), err)
+}
+
+func (s *server) putDomain(ctx context.Context, in *struct {
+	DomainPath
+	Body *view.DomainChange
+}) (*reply[view.DomainReport], error) {
+	name, err := domainName(in.Domain)
+	if err != nil {
+		return nil, err
+	}
+	change := view.Value(in.Body)
+	if err := s.store.PutDomain(ctx, name, store.DomainChange{Blocked: change.Blocked, RequestsPerSecond: change.RequestsPerSecond.Or(0)}); err != nil {
+		return nil, err
+	}
+	return s.getDomain(ctx, &in.DomainPath)
+}
+
+func (s *server) deleteDomain(ctx context.Context, in *DomainPath) (*none, error) {
+	name, err := domainName(in.Domain)
+	if err != nil {
+		return nil, err
+	}
+	return nil, missing(s.store.DeleteDomain(ctx, name), "%s has no settings of its own", name)
+}

@@ -1,0 +1,16 @@
+package cli
+
+// completions have the shell run the program itself, which answers when COMP_LINE is set.
+var completions = map[string]string{
+	"bash": `complete -C tidings tidings`,
+	"zsh":  `autoload -U +X bashcompinit && bashcompinit; complete -C tidings tidings`,
+	"fish": `complete -f -c tidings -a '(env COMP_LINE=(commandline -cp) tidings)'`,
+}
+
+// CompletionCmd prints what a shell needs.
+type CompletionCmd struct {
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
+}
+
+// Run runs the command.
+func (c *CompletionCmd) Run(g *Globals) error { return g.say("%s", completions[c.Shell]) }

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/server"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+// ExportCmd prints a reader's subscriptions.
+type ExportCmd struct{ ReaderFlag }
+
+// Run runs the command.
+func (c *ExportCmd) Run(ctx context.Context, g *Globals) error {
+	// A mistyped reader must not pass for one who follows nothing.
+	if c.Reader != server.DefaultReader {
+		if _, err := get[view.Reader](ctx, g, apiPath("readers", c.Reader)); err != nil {
+			return hint(err, readerHint)
+		}
+	}
+	file, err := g.send(ctx, http.MethodGet, apiPath("readers", c.Reader, "opml"), "", nil)
+	if err != nil {
+		return err
+	}
+	if !isTerminal(g.Stdout) {
+		_, err = g.Stdout.Write(file)
+		return err
+	}
+	for line := range strings.Lines(string(file)) {
+		if err := g.say("%s", strings.TrimSuffix(line, "\n")); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+	"github.com/tidings-fetch/tidings/internal/opml"
+	"github.com/tidings-fetch/tidings/internal/schedule"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+// ImportCmd subscribes to all that a file names.
+type ImportCmd struct {
+	File string `arg:"" predictor:"file" help:"An OPML file or a list of URLs; - for standard input."`
+	ReaderFlag
+	NoWait bool `help:"Do not wait for the first checks."`
+	Output
+}
+
+// Run fails only if the file gave no subscription at all.
+func (c *ImportCmd) Run(ctx context.Context, g *Globals) error {
+	job, err := c.upload(ctx, g)
+	if err != nil {
+		return err
+	}
+	if job.Next != nil {
+		if job.Items, err = importItems(ctx, g, job.ID); err != nil {
+			return err
+		}
+	}
+	// Bad lines are known at once; the first checks may take hours.
+	skipped := 0
+	for _, item := range job.Items {
+		if item.FeedID == nil {
+			skipped++
+			g.warn("line %d skipped: %s", item.Line, view.Value(item.Error))
+		}
+	}
+	if skipped == job.Total {
+		return fmt.Errorf("%s names no feed; give an OPML file or a list of URLs", c.File)
+	}
+	if !c.NoWait && !job.Done {
+		finished, err := watch(ctx, g, job)
+		if err == nil {
+			finished.Items, err = importItems(ctx, g, job.ID)
+		}
+		if ctx.Err() != nil {
+			g.warn("no longer watching; the import %s goes on in the server", job.ID)
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		job = finished
+	}
+	return c.report(g, job, skipped)
+}
+
+func (c *ImportCmd) upload(ctx context.Context, g *Globals) (view.Import, error) {
+	file, err := c.read(ctx, g)
+	switch {
+	case err != nil:
+		return view.Import{}, fmt.Errorf("%w; give an OPML file or a list of URLs", err)
+	case len(file) == 0:
+		return view.Import{}, fmt.Errorf("%s is empty; give an OPML file or a list of URLs", c.File)
+	case len(file) > opml.MaxSize:
+		return view.Import{}, fmt.Errorf("%s is larger than %d MB; split it", c.File, opml.MaxSize>>20)
+	}
+	answer, err := g.send(ctx, http.MethodPost, apiPath("readers", c.Reader, "opml"), "text/x-opml", file)
+	if err != nil {
+		return view.Import{}, err
+	}
+	return decode[view.Import](answer)
+}
+
+// read gives up at Ctrl-C, which does not end a read of the terminal.
+func (c *ImportCmd) read(ctx context.Context, g *Globals) ([]byte, error) {
+	from := g.Stdin
+	if c.File != "-" {
+		file, err := os.Open(c.File)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }()
+		from = file
+	}
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(from, opml.MaxSize+1))
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func importItems(ctx context.Context, g *Globals, id string) ([]view.ImportItem, error) {
+	return getAll(ctx, g, apiPath("imports", id, "items"), url.Values{},
+		func(p view.ImportPage) ([]view.ImportItem, view.More) { return p.Items, p.More })
+}
+
+// watch shows an import's progress until every feed has had its first check.
+func watch(ctx context.Context, g *Globals, job view.Import) (view.Import, error) {
+	g.note("Subscribed. Waiting for %s, paced for each site; Ctrl-C leaves the import running.", schedule.Count(job.Pending, "first check"))
+	bar := newProgress(g, job.Total)
+	defer bar.close()
+	// The server counts every line at each poll.
+	pause := 100*time.Millisecond + time.Duration(job.Total)*50*time.Microsecond
+	path := apiPath("imports", job.ID) + "?limit=1"
+	for !job.Done {
+		bar.set(job.Total - job.Pending)
+		err := sleep(ctx, pause)
+		if err == nil {
+			job, err = getPatiently[view.Import](ctx, g, path)
+		}
+		if err != nil {
+			return job, err
+		}
+	}
+	bar.set(job.Total)
+	return job, nil
+}
+
+func (c *ImportCmd) report(g *Globals, job view.Import, skipped int) error {
+	failing := 0
+	for _, item := range job.Items {
+		if item.FeedID != nil && item.Error != nil {
+			failing++
+			g.warn("line %d kept, but failing: %s: %s", item.Line, feedurl.Display(item.URL), *item.Error)
+		}
+	}
+	summary := fmt.Sprintf("Imported %s for %s", schedule.Count(job.Total-skipped, "feed"), job.Reader)
+	if job.Pending > 0 {
+		summary += fmt.Sprintf("; %d not checked yet", job.Pending)
+	}
+	if failing > 0 {
+		summary += fmt.Sprintf("; %d failing", failing)
+	}
+	if skipped > 0 {
+		summary += "; " + schedule.Count(skipped, "line") + " skipped"
+	}
+	job.Next = nil
+	return c.print(g, job, row(summary))
+}

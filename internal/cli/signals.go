@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+// BoostCmd boosts a feed.
+type BoostCmd struct {
+	FeedArg
+	For    *Duration `placeholder:"LENGTH" help:"How long, such as 24h or 7d (default: 30d)."`
+	Reader string    `help:"The pro or team reader whose boost it is (default: the operator)."`
+	Output
+}
+
+// Run runs the command.
+func (c *BoostCmd) Run(ctx context.Context, g *Globals) error {
+	if c.For != nil && *c.For == 0 {
+		return errors.New("--for must be longer than nothing; `tidings unboost` ends a boost")
+	}
+	f, err := changeBoost(ctx, g, http.MethodPut, c.Feed, contract.Boost{Reader: c.Reader, Seconds: view.Value(c.For).seconds()})
+	if err != nil {
+		return err
+	}
+	return c.print(g, f, row("Boosted "+nameOf(f)+" until "+when(f.Schedule.BoostedUntil)+"; "+scheduleOf(f)))
+}
+
+// UnboostCmd ends a boost.
+type UnboostCmd struct {
+	FeedArg
+	Reader string `help:"The reader whose boost it is (default: the operator)."`
+	Output
+}
+
+// Run runs the command.
+func (c *UnboostCmd) Run(ctx context.Context, g *Globals) error {
+	f, err := changeBoost(ctx, g, http.MethodDelete, c.Feed, contract.Boost{Reader: c.Reader})
+	if err != nil {
+		return err
+	}
+	if until := f.Schedule.BoostedUntil; until != nil {
+		return c.print(g, f, row(nameOf(f)+" stays boosted by someone else until "+when(until)))
+	}
+	return c.print(g, f, row(nameOf(f)+" is not boosted; "+scheduleOf(f)))
+}
+
+func changeBoost(ctx context.Context, g *Globals, method, feed string, boost contract.Boost) (view.Feed, error) {
+	f, err := findFeed(ctx, g, feed)
+	if err != nil {
+		return f, err
+	}
+	return call[view.Feed](ctx, g, method, apiPath("feeds", f.ID, "boost"), boost)
+}
+
+// RefreshCmd checks a feed now.
+type RefreshCmd struct{ FeedArg }
+
+// Run runs the command.
+func (c *RefreshCmd) Run(ctx context.Context, g *Globals) error {
+	f, err := findFeed(ctx, g, c.Feed)
+	if err != nil {
+		return err
+	}
+	if _, err := call[struct{}](ctx, g, http.MethodPost, apiPath("feeds", f.ID, "refresh"), nil); err != nil {
+		return fmt.Errorf("cannot refresh %s: %w", nameOf(f), err)
+	}
+	return g.say("Checking %s now; `tidings show %s` has the outcome", nameOf(f), f.ID)
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/tidings-fetch/tidings/internal/datadir"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// SQLiteFlag finds the store for the commands that read its file and need no server.
+type SQLiteFlag struct {
+	DB string `name:"db" placeholder:"FILE" help:"The SQLite store, if it is not the one in --data."`
+}
+
+func (f SQLiteFlag) file(g *Globals) (string, error) {
+	if store.IsPostgres(f.DB) {
+		return "", errors.New("--db names PostgreSQL, and this command reads only a SQLite store; use pg_dump")
+	}
+	path := cmp.Or(f.DB, g.dir().Database())
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return "", fmt.Errorf("there is no SQLite store at %s; give the --data of `tidings serve`, or use pg_dump if that runs on PostgreSQL", path)
+	}
+	return path, nil
+}
+
+// BackupCmd copies the SQLite store to a file.
+type BackupCmd struct {
+	File  string `arg:"" predictor:"file" help:"Where to write the copy."`
+	Force bool   `help:"Replace the file if it exists."`
+	SQLiteFlag
+}
+
+// Run runs the command.
+func (c *BackupCmd) Run(ctx context.Context, g *Globals) error {
+	source, err := c.file(g)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(c.File); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file; give the name of a file to write", c.File)
+	} else if err == nil && !c.Force {
+		return fmt.Errorf("%s exists; choose another name, or replace it with --force", c.File)
+	}
+	if err := store.Backup(ctx, source, c.File); err != nil {
+		return err
+	}
+	return g.say("Backed up to %s. To restore it, stop the server and copy it to %s", c.File, source)
+}
+
+// CopyStoreCmd copies the SQLite store into PostgreSQL.
+type CopyStoreCmd struct {
+	To string `required:"" placeholder:"URL" help:"An empty PostgreSQL database: postgres://user:password@host/database."`
+	SQLiteFlag
+}
+
+// Run holds the data directory, since whatever a server wrote meanwhile would be left behind.
+func (c *CopyStoreCmd) Run(ctx context.Context, g *Globals) error {
+	if !store.IsPostgres(c.To) {
+		return errors.New("--to must be a URL such as postgres://user:password@host/database")
+	}
+	source, err := c.file(g)
+	if err != nil {
+		return err
+	}
+	unlock, err := g.dir().Lock()
+	if errors.Is(err, datadir.ErrInUse) {
+		return fmt.Errorf("`tidings serve` is running on %s; stop it first, or the copy would miss what it writes", g.dir())
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unlock() }()
+	tables, err := store.CopyToPostgres(ctx, source, c.To)
+	if err != nil {
+		return err
+	}
+	if err := printTable(g.Stdout, table(row("TABLE", "ROWS"), tables, func(t store.TableSize) []string {
+		return row(t.Name, strconv.FormatInt(t.Rows, 10))
+	})); err != nil {
+		return err
+	}
+	return g.say("Copied and counted. Start `tidings serve` with that URL as --db, then move %s away", source)
+}
