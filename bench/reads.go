@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/rig"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/view"
+)
+
+type reads struct {
+	Feeds    int  `default:"100000" help:"How many feeds to seed."`
+	Entries  int  `default:"1000000" help:"How many entries."`
+	Postgres bool `help:"Keep the store in PostgreSQL."`
+}
+
+func (r *reads) Run(l *lab) error {
+	server := rig.NewServe(l.binary, l.dir)
+	location, args := server.Data.Database(), []string{}
+	if r.Postgres {
+		postgres, err := rig.StartPostgres()
+		if err != nil {
+			return err
+		}
+		l.cleanup(postgres.Close)
+		location, args = postgres.URL(), []string{"--db", postgres.URL()}
+	}
+	// Seeding after a first start keeps the server from rebuilding a workflow for every feed.
+	if err := l.start(server, args...); err != nil {
+		return err
+	}
+	server.Kill()
+	if err := storetest.Seed(context.Background(), location, r.Feeds, r.Entries); err != nil {
+		return err
+	}
+	began := time.Now()
+	if err := l.start(server, args...); err != nil {
+		return err
+	}
+	fmt.Printf("ready in %s\n\n| | median ms | worst ms |\n|---|---|---|\n", time.Since(began).Round(10*time.Millisecond))
+	if err := r.timeRequests(server); err != nil {
+		return err
+	}
+	return r.timeCommands(l, server)
+}
+
+func (r *reads) timeRequests(server *rig.Serve) error {
+	var first view.EntryPage
+	if err := server.Get("/v1/entries?limit=1000&reader=few", &first); err != nil {
+		return err
+	}
+	big, some := storetest.FeedID(0), storetest.FeedID(r.Feeds/2)
+	for _, path := range []string{
+		"/v1/entries?limit=1000", "/v1/entries?limit=1000&after=" + first.Next, "/v1/entries?limit=1000&feed=" + big,
+		"/v1/entries?limit=1000&reader=default", "/v1/entries?limit=1000&reader=few",
+		"/v1/feeds?limit=1000", "/v1/feeds?limit=1000&reader=default", "/v1/feeds?limit=1000&status=failing",
+		"/v1/feeds?status=blocked", "/v1/feeds?domain=site7.test", "/v1/feeds?url=" + storetest.FeedURL(7),
+		"/v1/feeds/" + some, "/v1/feeds/" + some + "/checks", "/v1/feeds/" + big + "/analytics",
+		"/v1/readers/few/opml", "/v1/readers/default/opml", "/v1/catalog?q=garden", "/v1/domains/site7.test", "/metrics",
+		"/", "/feeds", "/feeds?q=chess+weekly", "/feeds?q=nothing-like-it", "/feeds/" + big, "/catalog", "/bot",
+	} {
+		if err := timeRow("GET "+path, func(took *samples) error {
+			began := time.Now()
+			defer func() { took.add(time.Since(began)) }()
+			return server.Get(path, nil)
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reads) timeCommands(l *lab, server *rig.Serve) error {
+	some := storetest.FeedID(r.Feeds / 2)
+	lines := []string{"--version", "show " + some, "list --reader few", "list", "entries --feed " + storetest.FeedID(0), "export", "boost " + some}
+	for _, line := range lines {
+		if err := timeRow("tidings "+line, func(took *samples) error { return timeCommand(server.Client(strings.Fields(line)...), took) }); err != nil {
+			return err
+		}
+	}
+	if r.Postgres {
+		return nil
+	}
+	return timeRow("tidings backup", func(took *samples) error {
+		file := l.dir + "/backup.db"
+		return errors.Join(timeCommand(server.Client("backup", file), took), os.Remove(file))
+	})
+}
+
+// timeRow repeats a measurement nine times, or for three seconds if that is less.
+func timeRow(name string, measure func(*samples) error) error {
+	var took samples
+	for began := time.Now(); took.count() < 9 && time.Since(began) < 3*time.Second; {
+		if err := measure(&took); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("| `%s` | %.1f | %.1f |\n", name, took.percentile(50), took.percentile(100))
+	return nil
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/server"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// ProcessFlags are shared by serve and worker.
+type ProcessFlags struct {
+	DB       string     `placeholder:"URL" help:"postgres://… for a fleet. The default is SQLite in --data."`
+	Temporal string     `placeholder:"HOST:PORT" help:"A Temporal cluster. Namespace, TLS and API key come from TEMPORAL_* or temporal.toml."`
+	SourceIP netip.Addr `placeholder:"IP" help:"The address that the static pool sends from."`
+	PublicIP netip.Addr `placeholder:"IP" help:"How the world sees that address, behind NAT."`
+	AllowNet []string   `placeholder:"CIDR" help:"A non-public network that may be fetched. Repeats."`
+	Chromium string     `placeholder:"PATH" help:"The browser of the browser pool. The default is found on PATH."`
+	LogLevel slog.Level `default:"info" help:"debug, info, warn or error."`
+
+	LoopbackOnly bool `hidden:"" help:"Resolve no outside name and dial only loopback."`
+}
+
+func (f ProcessFlags) config(g *Globals, pools []contract.Pool, logFormat string) (server.Config, error) {
+	c := server.Config{
+		Data: g.Data, Database: f.DB, Temporal: f.Temporal, Pools: slices.Compact(slices.Sorted(slices.Values(pools))),
+		SourceIP: f.SourceIP, PublicIP: f.PublicIP, LoopbackOnly: f.LoopbackOnly, Chromium: f.Chromium, Version: Version(),
+	}
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+	if c.Log = slog.New(slog.NewTextHandler(g.Stderr, options)); logFormat == "json" {
+		c.Log = slog.New(slog.NewJSONHandler(g.Stderr, options))
+	}
+	if f.DB != "" && !store.IsPostgres(f.DB) {
+		return c, errors.New("--db takes a postgres:// URL; for SQLite, leave it out and choose the directory with --data")
+	}
+	var err error
+	c.AllowNets, err = parseNets(f.AllowNet)
+	return c, err
+}
+
+// parseNets takes a bare address for a network of one.
+func parseNets(texts []string) (nets []netip.Prefix, err error) {
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		prefix, err := netip.ParsePrefix(text)
+		if address, bare := netip.ParseAddr(text); bare == nil {
+			prefix, err = address.Prefix(address.BitLen())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--allow-net: %q is no network; write it like 192.168.0.0/16", text)
+		}
+		nets = append(nets, prefix.Masked())
+	}
+	return nets, nil
+}
+
+// WorkerCmd runs a worker process of a fleet.
+type WorkerCmd struct {
+	ProcessFlags
+	Pool      []contract.Pool `default:"static" enum:"static,browser" help:"What this process does: static, browser. Repeats."`
+	Listen    string          `placeholder:"ADDR" help:"Where to serve /healthz and /metrics. Off by default."`
+	Drain     time.Duration   `default:"25s" help:"How long running checks may take to finish after SIGTERM."`
+	LogFormat string          `default:"json" enum:"text,json" help:"text or json."`
+}
+
+// Run returns when the process is told to stop and has drained.
+func (c *WorkerCmd) Run(ctx context.Context, g *Globals) error {
+	config, err := c.config(g, c.Pool, c.LogFormat)
+	if err != nil {
+		return err
+	}
+	config.Listen, config.Drain = c.Listen, c.Drain
+	return server.Work(ctx, config)
+}

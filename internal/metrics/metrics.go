@@ -1,0 +1,89 @@
+// Package metrics counts what a process does, for Prometheus.
+package metrics
+
+import (
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/uber-go/tally/v4"
+	tallyprometheus "github.com/uber-go/tally/v4/prometheus"
+	"go.temporal.io/sdk/client"
+	sdktally "go.temporal.io/sdk/contrib/tally"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// Metrics are one process's. No label holds a feed, a host or a URL.
+type Metrics struct {
+	registry              *prometheus.Registry
+	checks                *prometheus.CounterVec
+	holds, bytes, entries prometheus.Counter
+	lateness, duration    prometheus.Histogram
+}
+
+// New starts all counts at zero.
+func New() *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(registry)
+	counter := func(name, help string) prometheus.Counter {
+		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
+	}
+	seconds := func(name, help string, buckets ...float64) prometheus.Histogram {
+		return with.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets})
+	}
+	m := &Metrics{
+		registry: registry,
+		checks:   with.NewCounterVec(prometheus.CounterOpts{Name: "tidings_checks_total", Help: "Finished checks."}, []string{"outcome"}),
+		holds:    counter("tidings_holds_total", "Checks put off by a site's pace, crawl-delay or pause."),
+		bytes:    counter("tidings_fetched_bytes_total", "Bytes that checks received, before decompression."),
+		entries:  counter("tidings_new_entries_total", "New entries that checks found."),
+		lateness: seconds("tidings_check_lateness_seconds", "How long after its time a scheduled check began.",
+			0.05, 0.1, 0.25, 0.5, 1, 2, 5, 15, 60, 300, 1800),
+		duration: seconds("tidings_check_duration_seconds", "How long a check spent on the network.",
+			0.05, 0.25, 1, 5, 30, 120),
+	}
+	for _, outcome := range []store.Outcome{store.Updated, store.Unchanged, store.Failed, store.Disallowed} {
+		m.checks.WithLabelValues(string(outcome))
+	}
+	return m
+}
+
+// Observe counts a check or a hold.
+func (m *Metrics) Observe(e feeds.Event) {
+	if e.Check == nil {
+		m.holds.Inc()
+		return
+	}
+	m.checks.WithLabelValues(string(e.Check.Outcome)).Inc()
+	m.bytes.Add(float64(e.Check.Bytes))
+	m.entries.Add(float64(e.Check.NewEntries))
+	m.duration.Observe(float64(e.Check.DurationMS) / 1000)
+	if e.Scheduled {
+		m.lateness.Observe(e.Late.Seconds())
+	}
+}
+
+// Temporal collects the Temporal SDK's own metrics until it is closed.
+func (m *Metrics) Temporal() (client.MetricsHandler, io.Closer) {
+	scope, closer := tally.NewRootScope(tally.ScopeOptions{
+		CachedReporter: tallyprometheus.NewReporter(tallyprometheus.Options{
+			Registerer: m.registry, DefaultTimerType: tallyprometheus.HistogramTimerType,
+			// The SDK uses a few names with two sets of labels; Prometheus keeps the first.
+			OnRegisterError: func(error) {},
+		}),
+		Separator: tallyprometheus.DefaultSeparator, SanitizeOptions: &sdktally.PrometheusSanitizeOptions,
+	}, 5*time.Second)
+	return sdktally.NewMetricsHandler(sdktally.NewPrometheusNamingScope(scope)), closer
+}
+
+// Handler serves the metrics. Those that cannot be read, as when the store is away, are left out.
+func (m *Metrics) Handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
+}

@@ -1,0 +1,107 @@
+package rig
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ErrMissing reports a program that is not installed.
+var ErrMissing = errors.New("not installed")
+
+// Postgres is a cluster of its own, which can be restarted and whose CPU can be counted.
+type Postgres struct {
+	*Process
+	bin, dir, address string
+	owner             *syscall.Credential
+}
+
+// StartPostgres makes and starts a cluster with default settings.
+func StartPostgres() (*Postgres, error) {
+	initdb, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // Debian keeps it off PATH
+	if found, err := exec.LookPath("initdb"); err == nil && len(initdb) == 0 {
+		initdb = []string{found}
+	}
+	if len(initdb) == 0 {
+		return nil, fmt.Errorf("PostgreSQL is %w", ErrMissing)
+	}
+	dir, err := os.MkdirTemp("", "tidings-postgres-")
+	if err != nil {
+		return nil, err
+	}
+	p := &Postgres{bin: filepath.Dir(initdb[len(initdb)-1]), dir: dir, address: FreeAddress()}
+	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
+		nobody, err := user.Lookup("nobody")
+		if err != nil {
+			return nil, err
+		}
+		uid, _ := strconv.Atoi(nobody.Uid)
+		gid, _ := strconv.Atoi(nobody.Gid)
+		p.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+		if err := os.Chown(dir, uid, gid); err != nil {
+			return nil, err
+		}
+	}
+	if out, err := p.command("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-sync").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("initdb: %w\n%s", err, out)
+	}
+	return p, p.start()
+}
+
+func (p *Postgres) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(p.bin, name), append([]string{"-D", filepath.Join(p.dir, "data")}, args...)...)
+	cmd.Dir, cmd.SysProcAttr = p.dir, &syscall.SysProcAttr{Credential: p.owner}
+	return cmd
+}
+
+func (p *Postgres) start() (err error) {
+	host, port, _ := net.SplitHostPort(p.address)
+	cmd := p.command("postgres", "-h", host, "-p", port, "-k", p.dir, "-c", "shared_preload_libraries=pg_stat_statements")
+	if p.Process, err = Start(cmd, filepath.Join(p.dir, "log")); err != nil {
+		return err
+	}
+	return p.Await(func() error {
+		_, err := p.Number("SELECT 1")
+		return err
+	})
+}
+
+// URL is the address of its database.
+func (p *Postgres) URL() string { return "postgres://postgres@" + p.address + "/postgres?sslmode=disable" }
+
+// Number runs statements, of which the last gives one number.
+func (p *Postgres) Number(statements ...string) (n int64, err error) {
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, p.URL())
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	for _, statement := range statements[:len(statements)-1] {
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			return 0, err
+		}
+	}
+	return n, conn.QueryRow(ctx, statements[len(statements)-1]).Scan(&n)
+}
+
+// Crash stops the cluster without a checkpoint, and starts it again.
+func (p *Postgres) Crash() error {
+	_ = p.Stop(syscall.SIGQUIT) // its exit code says only that it was abrupt
+	return p.start()
+}
+
+// Close stops the cluster and deletes it.
+func (p *Postgres) Close() {
+	_ = p.Stop(syscall.SIGQUIT)
+	_ = os.RemoveAll(p.dir)
+}

@@ -1,0 +1,94 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/demo"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+)
+
+// DefaultReader follows what is added without naming a reader.
+const DefaultReader = "default"
+
+// startDemo follows the built-in publishers, and refreshes them as they change so that there is something to watch.
+func (s *Server) startDemo(ctx context.Context) error {
+	dir := filepath.Join(string(s.p.Data), "publishers")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	publishers, err := demo.Start(ctx, dir)
+	if err != nil {
+		return err
+	}
+	s.p.onClose(publishers.Close)
+	for _, feed := range publishers.Feeds() {
+		if err := s.followDemo(ctx, feed); err != nil {
+			return fmt.Errorf("demo: %w", err)
+		}
+	}
+	s.p.background(func(ctx context.Context) {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case url, open := <-publishers.Changed():
+				if !open {
+					return
+				}
+				if id, err := s.p.store.FeedID(ctx, url); err == nil {
+					_ = s.Feeds.Refresh(ctx, id) // some are meant to be refused
+				}
+			}
+		}
+	})
+	return s.receiveDemo(ctx)
+}
+
+func (s *Server) followDemo(ctx context.Context, feed demo.Feed) error {
+	if feed.Import {
+		_, err := s.Feeds.Import(ctx, DefaultReader, []byte(feed.URL))
+		return err
+	}
+	added, err := s.Feeds.Subscribe(ctx, DefaultReader, feed.URL)
+	if err == nil && feed.Boost {
+		_, err = s.Feeds.Boost(ctx, contract.BoostInput{FeedID: added.ID})
+	}
+	if err == nil && feed.Category != "" {
+		_, err = s.catalog.Add(ctx, feed.URL, feed.Category)
+	}
+	// What was done to a feed in an earlier run, such as a block, stands.
+	if _, refused := errors.AsType[*feeds.Refusal](err); refused {
+		return nil
+	}
+	return err
+}
+
+// receiveDemo plays the app: it takes a webhook's batches for as long as the demo runs.
+func (s *Server) receiveDemo(ctx context.Context) error {
+	app, err := publisher.Start("127.0.0.1")
+	if err != nil {
+		return err
+	}
+	s.p.onClose(app.Close)
+	app.Record(false)
+	app.Handle("/entries", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var batch struct{ Entries []struct{} }
+		if json.NewDecoder(r.Body).Decode(&batch) == nil {
+			_, _ = fmt.Fprintf(s.config.Out, "%s hook   the demo's app took a batch of %d\n", time.Now().Format(time.TimeOnly), len(batch.Entries))
+		}
+	}))
+	hook, err := s.webhooks.Create(ctx, app.URL("/entries"), nil)
+	if err == nil {
+		s.p.onClose(func() { _ = s.webhooks.Delete(context.Background(), hook.ID) })
+	}
+	return err
+}

@@ -1,0 +1,149 @@
+// Package server assembles the two kinds of process, `serve` and `worker`, from the other packages.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/tidings-fetch/tidings/internal/botauth"
+	"github.com/tidings-fetch/tidings/internal/browser"
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/datadir"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/heap"
+	"github.com/tidings-fetch/tidings/internal/metrics"
+	"github.com/tidings-fetch/tidings/internal/stats"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/worker"
+)
+
+// Config is what both kinds of process take.
+type Config struct {
+	Data datadir.Dir
+	// Database is a PostgreSQL URL or a SQLite file; empty means the one in Data.
+	Database string
+	// Temporal is a cluster's address; empty means the embedded server.
+	Temporal string
+	Listen   string
+	Pools    []contract.Pool
+
+	SourceIP, PublicIP netip.Addr
+	AllowNets          []netip.Prefix
+	// LoopbackOnly keeps every request on this machine, for tests, the demo and the benchmark.
+	LoopbackOnly bool
+	Chromium     string
+
+	// Drain is how long running checks may take to finish when the process is told to stop.
+	Drain   time.Duration
+	Version string
+	Log     *slog.Logger
+}
+
+// process is the parts that both kinds have. They are closed in the reverse of their opening.
+type process struct {
+	Config
+	store     *store.Store
+	bot       *botauth.Bot
+	temporal  client.Client
+	namespace string
+	metrics   *metrics.Metrics
+	base      feeds.Base
+	closers   []func()
+}
+
+func newProcess(c Config) *process {
+	heap.Pad()
+	return &process{Config: c, metrics: metrics.New()}
+}
+
+func (p *process) onClose(closer func()) { p.closers = append(p.closers, closer) }
+
+func (p *process) close() {
+	for _, closer := range slices.Backward(p.closers) {
+		closer()
+	}
+}
+
+// background runs a task until the process closes.
+func (p *process) background(task func(context.Context)) {
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { task(ctx) })
+	p.onClose(func() {
+		stop()
+		running.Wait()
+	})
+}
+
+// openStore opens the store, has prepare migrate or check it, and reports each check to the given reporter.
+func (p *process) openStore(ctx context.Context, prepare func(*store.Store, context.Context) error, report reporter) (err error) {
+	if p.store, err = store.Open(ctx, cmp.Or(p.Database, p.Data.Database())); err != nil {
+		return fmt.Errorf("%w; check --db", err)
+	}
+	p.onClose(func() { _ = p.store.Close() })
+	if err := prepare(p.store, ctx); err != nil {
+		return err
+	}
+	p.bot = botauth.New(p.store, time.Now)
+	recorder := stats.New(p.store)
+	p.background(func(ctx context.Context) { recorder.Run(ctx) })
+	p.base = feeds.Base{Store: p.store, Now: time.Now, Arrived: report.arrived, Observe: func(e feeds.Event) {
+		p.metrics.Observe(e)
+		recorder.Observe(e)
+		report.checked(e)
+	}}
+	return nil
+}
+
+func (p *process) openDoor(source netip.Addr) (*fetch.Client, error) {
+	door, err := fetch.New(fetch.Config{
+		Store: p.store, Identity: p.bot, AllowNets: p.AllowNets, SourceIP: source, LoopbackOnly: p.LoopbackOnly, Now: time.Now,
+	})
+	if err == nil {
+		p.onClose(door.Close)
+	}
+	return door, err
+}
+
+// startWorkers starts the pools that take work from Temporal, sending through door.
+func (p *process) startWorkers(ctx context.Context, door *fetch.Client) error {
+	c := worker.Config{
+		Base: p.base, Temporal: p.temporal, Pools: p.Pools, Door: door,
+		Drain: p.Drain, Version: p.Version, Log: p.Log,
+	}
+	sends := slices.Contains(p.Pools, contract.PoolStatic) || slices.Contains(p.Pools, contract.PoolBrowser)
+	if address := cmp.Or(p.PublicIP, p.SourceIP); address.IsValid() && sends {
+		c.Address = address.Unmap().String()
+	}
+	if slices.Contains(p.Pools, contract.PoolBrowser) {
+		chromium, err := browser.New(p.Chromium, door)
+		if err != nil {
+			return err
+		}
+		p.onClose(chromium.Close)
+		c.Browser = chromium
+	}
+	running, err := worker.Start(ctx, c)
+	if err == nil {
+		p.onClose(running.Stop)
+	}
+	return err
+}
+
+// stopped turns the error of a start that was interrupted into a clean stop.
+func stopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}

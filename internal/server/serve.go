@@ -1,0 +1,200 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/api"
+	"github.com/tidings-fetch/tidings/internal/botauth"
+	"github.com/tidings-fetch/tidings/internal/catalog"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/icons"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/sweeper"
+	"github.com/tidings-fetch/tidings/internal/validator"
+	"github.com/tidings-fetch/tidings/internal/web"
+	"github.com/tidings-fetch/tidings/internal/webhooks"
+	"github.com/tidings-fetch/tidings/internal/websub"
+	"github.com/tidings-fetch/tidings/starter"
+)
+
+// ServeConfig is what `serve` takes besides.
+type ServeConfig struct {
+	Config
+	// Token is made and kept in Data if it is empty.
+	Token   string
+	Profile store.BotProfile
+	// Keep is the retention of entries; 0 is for ever.
+	Keep time.Duration
+	// The first two are for the embedded server; TemporalUI is a cluster's Web UI.
+	TemporalListen, TemporalUIListen, TemporalUI string
+	// Demo follows the built-in publishers.
+	Demo bool
+	// Out gets the addresses. With Structured, checks go to the log; otherwise they and new entries go to Out.
+	Out        io.Writer
+	Structured bool
+}
+
+// Server is a running `serve`.
+type Server struct {
+	Feeds *feeds.Service
+
+	p        *process
+	config   ServeConfig
+	url      string
+	catalog  *catalog.Service
+	webhooks *webhooks.Service
+}
+
+// Serve starts the API, the pages, the workers and, unless told of one, Temporal. It then calls ready,
+// and runs until ctx ends or ready fails.
+func Serve(ctx context.Context, c ServeConfig, ready func(*Server) error) error {
+	if c.Demo {
+		c.Data, c.LoopbackOnly = c.Data.Demo(), true
+		c.AllowNets = append(c.AllowNets, netip.MustParsePrefix("127.0.0.0/8"))
+	}
+	s := &Server{p: newProcess(c.Config), config: c}
+	defer s.p.close()
+	err := s.start(ctx)
+	if err == nil && c.Demo {
+		err = s.startDemo(ctx)
+	}
+	if err == nil {
+		err = ready(s)
+	}
+	if err != nil {
+		return stopped(ctx, err)
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func (s *Server) start(ctx context.Context) error {
+	p, c := s.p, &s.config
+	unlock, err := p.Data.Lock()
+	if err != nil {
+		return err
+	}
+	p.onClose(func() { _ = unlock() })
+	listener, err := p.listen()
+	if err != nil {
+		return err
+	}
+	s.url = localURL(listener)
+	signIn := s.url + "/"
+	if c.Token == "" {
+		if c.Token, err = p.Data.EnsureToken(); err != nil {
+			return err
+		}
+	}
+	if !c.Structured { // logs are shipped and kept, so they get no token
+		signIn += "?token=" + url.QueryEscape(c.Token)
+	}
+	if err := s.prepareStore(ctx); err != nil {
+		return err
+	}
+	// The API's own requests leave from the system's address, and the workers' from the static one.
+	door, err := p.openDoor(netip.Addr{})
+	staticDoor := door
+	if err == nil && p.SourceIP.IsValid() {
+		staticDoor, err = p.openDoor(p.SourceIP)
+	}
+	if err != nil {
+		return err
+	}
+	temporal, err := s.prepareTemporal(ctx)
+	if err != nil {
+		return err
+	}
+	if err := p.startWorkers(ctx, staticDoor); err != nil {
+		return err
+	}
+	workflows := starter.New(p.temporal)
+	sweep := &sweeper.Sweeper{Store: p.store, Waker: workflows, Log: p.Log}
+	p.background(sweep.Run)
+	p.background(func(ctx context.Context) { sweep.Tidy(ctx, c.Keep) })
+	p.serveHTTP(listener, s.routes(door, workflows))
+	if err := p.Data.SetServer(s.url); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(c.Out, "Dashboard  %s\nAPI        %s/openapi.json\nTemporal   %s\nData       %s\n", signIn, s.url, temporal, p.Data)
+	return err
+}
+
+func (s *Server) prepareStore(ctx context.Context) error {
+	p, c := s.p, &s.config
+	var report reporter = printer{c.Out}
+	if c.Structured {
+		report = logger{p.Log}
+	}
+	if err := p.openStore(ctx, (*store.Store).Migrate, report); err != nil {
+		return err
+	}
+	if c.Demo && c.Profile.PublicURL == "" {
+		c.Profile.PublicURL = s.url
+	}
+	if err := p.bot.Configure(ctx, c.Profile); err != nil {
+		return err
+	}
+	if err := p.store.BeginEpoch(ctx); err != nil {
+		return err
+	}
+	return websub.Resume(ctx, p.store)
+}
+
+// prepareTemporal returns Temporal's addresses, for people.
+func (s *Server) prepareTemporal(ctx context.Context) (addresses string, err error) {
+	p, c := s.p, &s.config
+	addresses = p.Temporal
+	if p.Temporal != "" {
+		if err := p.joinTemporal(ctx); err != nil {
+			return "", err
+		}
+		p.background(p.watchNamespace)
+	} else {
+		server, err := p.embedTemporal(ctx, c.TemporalListen, c.TemporalUIListen)
+		if err != nil {
+			return "", err
+		}
+		addresses, c.TemporalUI = server.Address(), cmp.Or(c.TemporalUI, server.UIURL())
+	}
+	if c.TemporalUI != "" {
+		addresses = fmt.Sprintf("%s (gRPC on %s)", c.TemporalUI, addresses)
+		c.TemporalUI = strings.TrimSuffix(c.TemporalUI, "/") + "/namespaces/" + url.PathEscape(p.namespace)
+	}
+	p.metrics.WatchQueues(p.store, p.temporal, p.namespace)
+	return addresses, p.prepareNamespace(ctx)
+}
+
+func (s *Server) routes(door *fetch.Client, workflows feeds.Workflows) http.Handler {
+	p, c := s.p, &s.config
+	s.Feeds = &feeds.Service{
+		Base: p.base, Door: door, Workflows: workflows, Log: p.Log,
+		Icons: &icons.Finder{Store: p.store, Door: door, Now: time.Now, Log: p.Log},
+	}
+	s.catalog = &catalog.Service{Feeds: s.Feeds}
+	s.webhooks = &webhooks.Service{Store: p.store, Now: time.Now}
+	v1 := api.New(api.Deps{
+		Feeds: s.Feeds, Bot: p.bot, Catalog: s.catalog, Webhooks: s.webhooks, Token: c.Token, Version: p.Version, Log: p.Log,
+	})
+	mux := http.NewServeMux()
+	for _, path := range []string{"/v1/", "/openapi.json", "/healthz"} {
+		mux.Handle(path, v1)
+	}
+	mux.Handle("/metrics", api.RequireToken(c.Token, p.metrics.Handler()))
+	mux.Handle(websub.Path, &websub.Callback{Feeds: s.Feeds})
+	mux.Handle(botauth.DirectoryPath, p.bot.Directory())
+	mux.Handle("/", web.New(web.Deps{
+		Feeds: s.Feeds, Bot: p.bot, Catalog: s.catalog, Validator: &validator.Validator{Store: p.store, Door: door, Now: time.Now},
+		Token: c.Token, TemporalUI: c.TemporalUI, Version: p.Version, Log: p.Log,
+	}))
+	return mux
+}

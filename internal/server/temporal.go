@@ -1,0 +1,126 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/operatorservice/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/log"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/embedded"
+)
+
+var searchAttributes = []string{contract.AttributeHost, contract.AttributeStatus}
+
+// embedTemporal starts a server in this process, and connects to it.
+func (p *process) embedTemporal(ctx context.Context, listen, uiListen string) (*embedded.Server, error) {
+	server, err := embedded.Start(ctx, embedded.Config{
+		Dir: p.Data.Temporal(), Listen: listen, UIListen: uiListen,
+		Namespace: client.DefaultNamespace, SearchAttributes: searchAttributes, Log: p.Log,
+	})
+	if failed, ok := errors.AsType[*embedded.ListenError](err); ok {
+		if failed.UI {
+			return nil, cannotListen(failed.Address, "--temporal-ui-listen", failed.Err)
+		}
+		return nil, cannotListen(failed.Address, "--temporal-listen", failed.Err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.onClose(server.Stop)
+	return server, p.dial(ctx, client.Options{
+		HostPort: server.Address(), ConnectionOptions: client.ConnectionOptions{DialOptions: server.DialOptions()},
+	})
+}
+
+// joinTemporal connects to a cluster.
+func (p *process) joinTemporal(ctx context.Context) error {
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return fmt.Errorf("read the TEMPORAL_* settings: %w", err)
+	}
+	options.HostPort = cmp.Or(p.Temporal, options.HostPort, client.DefaultHostPort)
+	if err := p.dial(ctx, options); err != nil {
+		return fmt.Errorf("cannot reach Temporal at %s: %w; start it, or correct --temporal", options.HostPort, err)
+	}
+	return nil
+}
+
+func (p *process) dial(ctx context.Context, options client.Options) (err error) {
+	handler, closer := p.metrics.Temporal()
+	p.onClose(func() { _ = closer.Close() })
+	options.MetricsHandler = handler
+	options.Logger = log.NewStructuredLogger(slog.New(warningsOnly{p.Log.Handler()}))
+	p.namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
+	if p.temporal, err = client.DialContext(ctx, options); err == nil {
+		p.onClose(p.temporal.Close)
+	}
+	return err
+}
+
+// prepareNamespace makes a namespace ready for feeds. One that is new, as after the loss of Temporal's
+// data, has all workflows rebuilt from the store.
+func (p *process) prepareNamespace(ctx context.Context) error {
+	described, err := p.temporal.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: p.namespace})
+	if err != nil {
+		return fmt.Errorf("cannot use the Temporal namespace %q: %w; create it, or set TEMPORAL_NAMESPACE", p.namespace, err)
+	}
+	for _, name := range searchAttributes {
+		if err := p.ensureAttribute(ctx, name); err != nil {
+			return fmt.Errorf("cannot add the search attribute %s: %w; add it to the namespace %q as a Keyword", name, err, p.namespace)
+		}
+	}
+	return p.store.AdoptTemporal(ctx, described.GetNamespaceInfo().GetId(), time.Now())
+}
+
+// ensureAttribute looks by a query, since Temporal Cloud does not let clients list or add attributes.
+func (p *process) ensureAttribute(ctx context.Context, name string) error {
+	_, err := p.temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{
+		Query: fmt.Sprintf("WorkflowId = 'none' AND %s = 'none'", name), PageSize: 1,
+	})
+	if _, unknown := errors.AsType[*serviceerror.InvalidArgument](err); !unknown {
+		return err
+	}
+	_, err = p.temporal.OperatorService().AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{
+		Namespace: p.namespace, SearchAttributes: map[string]enumspb.IndexedValueType{name: enumspb.INDEXED_VALUE_TYPE_KEYWORD},
+	})
+	if _, raced := errors.AsType[*serviceerror.AlreadyExists](err); raced {
+		return nil
+	}
+	return err
+}
+
+// watchNamespace notices a cluster that comes back empty.
+func (p *process) watchNamespace(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(15 * time.Second):
+			if err := p.prepareNamespace(ctx); err != nil && ctx.Err() == nil {
+				p.Log.Warn("cannot reach Temporal or the store", "error", err)
+			}
+		}
+	}
+}
+
+// warningsOnly drops the SDK's routine chatter.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
+
+func (h warningsOnly) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return warningsOnly{h.Handler.WithAttrs(attrs)}
+}

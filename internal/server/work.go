@@ -1,0 +1,55 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// Work runs a worker process until ctx ends.
+func Work(ctx context.Context, c Config) error {
+	p := newProcess(c)
+	defer p.close()
+	if err := p.startWork(ctx); err != nil {
+		return stopped(ctx, err)
+	}
+	c.Log.Info("worker started", "pools", fmt.Sprint(c.Pools), "version", c.Version)
+	<-ctx.Done()
+	c.Log.Info("draining")
+	return nil
+}
+
+func (p *process) startWork(ctx context.Context) error {
+	if _, err := os.Stat(p.Data.Database()); p.Database == "" && errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("there is no store in %s; give the fleet's with --db postgres://…", p.Data)
+	}
+	if err := p.openStore(ctx, (*store.Store).CheckSchema, logger{p.Log}); err != nil {
+		return err
+	}
+	door, err := p.openDoor(p.SourceIP)
+	if err != nil {
+		return err
+	}
+	if err := p.joinTemporal(ctx); err != nil {
+		return err
+	}
+	if p.Listen != "" {
+		listener, err := p.listen()
+		if err != nil {
+			return err
+		}
+		mux := http.NewServeMux()
+		mux.Handle("GET /metrics", p.metrics.Handler())
+		mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+			if p.store.Ping(r.Context()) != nil {
+				http.Error(w, "the store does not answer", http.StatusServiceUnavailable)
+			}
+		})
+		p.serveHTTP(listener, mux)
+	}
+	return p.startWorkers(ctx, door)
+}
