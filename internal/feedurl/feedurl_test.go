@@ -48,6 +48,7 @@ func TestRefusalsNameTheCauseAndNoSecret(t *testing.T) {
 		"https:///feed?secret":                          "no host",
 		"https://ann:secret/@example.org":               "cannot be read",
 		"https://example.org:99999":                     "port",
+		"https://a%80.example.org":                      "no valid name",
 		"https://a..example.org":                        "no valid name",
 		"https://example.org/a\nb?secret":               "control character",
 		"my favourite blog":                             "cannot be read",

@@ -128,7 +128,7 @@ func normalHost(host string) (string, error) {
 		return "", invalid("it names no host")
 	}
 	ascii, err := hostNames.ToASCII(strings.TrimSuffix(host, "."))
-	if err != nil || !hostName.MatchString(ascii) || strings.HasSuffix(ascii, ".") {
+	if err != nil || !utf8.ValidString(host) || !hostName.MatchString(ascii) || strings.HasSuffix(ascii, ".") {
 		return "", invalid("its host is no valid name or address")
 	}
 	return ascii, nil

@@ -53,6 +53,9 @@ func Read(data []byte) ([]Line, error) {
 		return nil, fmt.Errorf("%w: it is no text file; unpack it if it is an archive", ErrNotAList)
 	}
 	text = decode.Clean(text)
+	if strings.TrimSpace(text) == "" {
+		return nil, fmt.Errorf("%w: it is empty", ErrNotAList)
+	}
 	if jsonStart.MatchString(text) {
 		return nil, fmt.Errorf("%w: it is JSON; export OPML instead", ErrNotAList)
 	}

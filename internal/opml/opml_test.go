@@ -104,7 +104,6 @@ func TestListsAsPeopleTypeThem(t *testing.T) {
 	expect(t, "<https://example.org/a>\nhttps://example.org/0,1,2.xml", "1 ||https://example.org/a", "2 ||https://example.org/0,1,2.xml")
 	expect(t, "url,title\nhttps://example.org/a,Soup\n\"Cake, iced\",\"https://example.org/b?c=1,2\"\nPie;https://example.org/c;\n,,",
 		"2 |Soup|https://example.org/a", "3 |Cake, iced|https://example.org/b?c=1,2", "4 |Pie|https://example.org/c")
-	expect(t, "")
 }
 
 func TestOtherFilesAreRefused(t *testing.T) {
@@ -112,6 +111,7 @@ func TestOtherFilesAreRefused(t *testing.T) {
 		"<!DOCTYPE html><html><body>Sign in":                opml.ErrNotAList,
 		`<?xml version="1.0"?><rss><channel/></rss>`:        opml.ErrNotAList,
 		`{"feeds": ["https://example.org/"]}`:               opml.ErrNotAList,
+		"\n":                                                opml.ErrNotAList,
 		"PK\x03\x04\x14\x00\x00\x00":                        opml.ErrNotAList,
 		"<opml>" + strings.Repeat(`<outline text="a">`, 65): opml.ErrLimit,
 		"<opml>" + strings.Repeat(`<!--`, 100_000):          opml.ErrLimit,
@@ -128,7 +128,7 @@ func TestARealExport(t *testing.T) {
 		t.Fatal(err)
 	}
 	rows := summary(t, string(data))
-	want := bytes.Count(data, []byte("xmlUrl=")) - 1 // one is there twice
+	want := bytes.Count(data, []byte("xmlUrl=")) - 1 // one is there in two spellings
 	if len(rows) != want || strings.Contains(strings.Join(rows, "\n")+"\n", " !\n") {
 		t.Errorf("%d of %d feeds: %q", len(rows), want, rows)
 	}

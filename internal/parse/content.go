@@ -81,7 +81,7 @@ func name(raw string) string { return prose{raw: raw, kind: textOrHTML}.text(max
 func distinct(values []string, limit int, clean func(string) string) []string {
 	var list []string
 	for _, value := range values {
-		if value = clean(value); value != "" && !slices.Contains(list, value) {
+		if value = clean(value); value != "" && !slices.ContainsFunc(list, func(s string) bool { return strings.EqualFold(s, value) }) {
 			if list = append(list, value); len(list) == limit {
 				break
 			}

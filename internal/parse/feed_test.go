@@ -175,10 +175,10 @@ func TestAFeedMayBeEmpty(t *testing.T) {
 
 func TestDocumentsPastALimitAreRefused(t *testing.T) {
 	for want, bodies := range map[string][]string{
-		"50000 entries":  {rss(strings.Repeat("<item></item>", 50_001)), jsonItems(strings.Repeat("{},", 50_000) + "{}")},
-		"1000000 fields": {rssItem(strings.Repeat("<id/>", 1_000_001)), jsonItems(`{"tags": [` + strings.Repeat("1,", 1_000_001) + "1]}")},
-		"64 MB":          {rss(`<item xml:base="/` + strings.Repeat("a", 8000) + `/">` + strings.Repeat("<url>a</url>", 9000) + "</item>")},
-		"64 deep":        {rssItem(strings.Repeat("<media:group>", 65)), jsonItems(strings.Repeat("[", 65))},
+		"50000 entries": {rss(strings.Repeat("<item></item>", 50_001)), jsonItems(strings.Repeat("{},", 50_000) + "{}")},
+		"500000 fields": {rssItem(strings.Repeat("<id/>", 500_001)), jsonItems(`{"tags": [` + strings.Repeat("1,", 500_001) + "1]}")},
+		"64 MB":         {rss(`<item xml:base="/` + strings.Repeat("a", 8000) + `/">` + strings.Repeat("<url>a</url>", 9000) + "</item>")},
+		"64 deep":       {rssItem(strings.Repeat("<media:group>", 65)), jsonItems(strings.Repeat("[", 65))},
 		"never closed": {
 			rssItem(strings.Repeat("<x>", 100_000)), rssItem(strings.Repeat("<!--", 100_000)),
 			rssItem(strings.Repeat("<![CDATA[", 100_000)), rssItem(strings.Repeat("<?", 100_000))[:200_000],

@@ -5,7 +5,7 @@ import "fmt"
 // A document past one of these limits is refused. docs/parsing.md lists them all.
 const (
 	maxEntries  = 50_000
-	maxFields   = 1_000_000 // XML elements that are read, or JSON values
+	maxFields   = 500_000 // XML elements that are read, or JSON values
 	maxNesting  = 64
 	maxSkeleton = 64 << 20 // bytes; a long xml:base can swell a small document
 )
@@ -14,9 +14,10 @@ const (
 const (
 	maxTitle   = 1000
 	maxSummary = 1000
-	maxName    = 250  // an author, a category, a media type
-	maxGUID    = 1024 // bytes
-	maxList    = 100  // categories or enclosures of one entry
+	maxName    = 250      // an author, a category, a media type
+	maxGUID    = 1024     // bytes
+	maxProse   = 16 << 20 // bytes of an article as written, inline images included
+	maxList    = 100      // categories or enclosures of one entry
 	maxAuthors = 20
 	maxHubs    = 10
 )

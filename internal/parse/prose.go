@@ -49,7 +49,7 @@ func kindOf(tag markup.Token) proseKind {
 
 // decoded returns the characters of p, and whether they are HTML.
 func (p prose) decoded() (s string, isHTML bool) {
-	if s = strings.TrimSpace(p.raw); p.kind == inlineXHTML && hasTags(s) && !strings.HasPrefix(s, "<![CDATA[") {
+	if s = strings.TrimSpace(p.raw[:min(len(p.raw), maxProse)]); p.kind == inlineXHTML && hasTags(s) && !strings.HasPrefix(s, "<![CDATA[") {
 		return fromXHTML(s), true
 	}
 	if p.inXML {
@@ -84,7 +84,7 @@ func (p prose) html() string {
 	if isHTML {
 		return s
 	}
-	s = html.EscapeString(strings.TrimSpace(decode.Clean(s)))
+	s = html.EscapeString(strings.TrimSpace(decode.Clean(s[:min(len(s), sanitize.MaxHTML)])))
 	if p.kind == plainText || strings.Contains(s, "\n\n") { // a single break in RSS is mostly a wrapped line
 		return strings.ReplaceAll(s, "\n", "<br>")
 	}

@@ -3,6 +3,7 @@ package sanitize
 import (
 	"strings"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -29,10 +30,7 @@ func (w *rewriter) writeTag(tag atom.Atom) {
 			value = w.srcset(value)
 		}
 		if attributes[a.Key] != "" && (value != "" || a.Val == "") && w.out.Len()+len(value) < w.limit {
-			w.write(" ", a.Key, `="`, escaper.Replace(value), `"`)
-		}
-		if w.out.Len() >= w.limit {
-			break
+			w.write(" ", a.Key, `="`, html.EscapeString(value), `"`)
 		}
 	}
 	w.write(">")
@@ -63,7 +61,7 @@ func (w *rewriter) srcset(list string) string {
 
 // linkToEmbed puts a link where a player or another page was embedded, so that readers can still reach it.
 func (w *rewriter) linkToEmbed() {
-	if link := escaper.Replace(w.base.Resolve(w.attr("src"))); link != "" && !w.smallerThan(minVisible) {
+	if link := html.EscapeString(w.base.Resolve(w.attr("src"))); link != "" && !w.smallerThan(minVisible) {
 		w.write(`<a href="`, link, `">`, link, "</a>")
 	}
 }
