@@ -87,17 +87,20 @@ func (f *feed) turn(ctx workflow.Context) error {
 	return nil
 }
 
+// setTimer names the feed and the last outcome too, since the Web UI's timeline shows only timers' summaries.
 func (f *feed) setTimer(ctx workflow.Context) {
 	s := f.state
+	summary := brief(s.Name, 50) + ": "
+	if s.Last != "" {
+		summary += brief(s.Last, 70) + " → "
+	}
 	switch {
 	case !s.ChangesAt.IsZero():
-		f.timer.set(ctx, s.ChangesAt, "until a boost, lease or reader runs out; "+s.Wait)
+		f.timer.set(ctx, s.ChangesAt, summary+"until a boost, lease or reader runs out; "+s.Wait)
 	case s.Schedule.NextCheckAt == nil:
 		f.timer.stop()
-	case s.Last != "":
-		f.timer.set(ctx, *s.Schedule.NextCheckAt, brief(s.Last)+" → "+s.Wait)
 	default:
-		f.timer.set(ctx, *s.Schedule.NextCheckAt, s.Wait)
+		f.timer.set(ctx, *s.Schedule.NextCheckAt, summary+s.Wait)
 	}
 }
 

@@ -29,8 +29,7 @@ func (s *story) tell(state *contract.FeedState, now time.Time) string {
 }
 
 // brief leaves room in a summary for what follows.
-func brief(text string) string {
-	const room = 100
+func brief(text string, room int) string {
 	if len(text) <= room {
 		return text
 	}

@@ -2,8 +2,8 @@ package contract
 
 import "strings"
 
-// Temporal refuses summaries much longer than this.
-const maxLabel = 200
+// maxLabel keeps a summary inside Temporal's limit of 400 bytes, encoding included.
+const maxLabel = 240
 
 // markup swaps what Markdown or HTML would act on for look-alikes.
 var markup = strings.NewReplacer("<", "‹", ">", "›", "[", "(", "]", ")", "`", "'", "*", "∗", "\n", " ")
