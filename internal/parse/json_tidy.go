@@ -23,9 +23,10 @@ func tidyJSON(text string) (data []byte, rest string, err error) {
 			if values++; values > maxFields {
 				return nil, "", errFields
 			}
-			if depth == 1 {
+			switch depth {
+			case 1:
 				listed = 0
-			} else if depth == 2 { // in one of the feed's own lists, of which the items are the longest
+			case 2: // in one of the feed's own lists, of which the items are the longest
 				if listed++; listed >= maxEntries {
 					return nil, "", errEntries
 				}
