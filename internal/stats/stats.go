@@ -50,16 +50,7 @@ func count(t *store.Tally, e feeds.Event) {
 		t.Holds++
 		return
 	}
-	switch e.Check.Outcome {
-	case store.Updated:
-		t.Updated++
-	case store.Unchanged:
-		t.Unchanged++
-	case store.Failed:
-		t.Failed++
-	case store.Disallowed:
-		t.Disallowed++
-	}
+	t.Count(e.Check.Outcome)
 	t.NewEntries += int64(e.Check.NewEntries)
 	t.Bytes += e.Check.Bytes
 	if e.Scheduled {

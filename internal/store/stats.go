@@ -41,6 +41,20 @@ func (t *Tally) fields() []any {
 // Checks is the number of checks, whatever their outcome.
 func (t Tally) Checks() int64 { return t.Updated + t.Unchanged + t.Failed + t.Disallowed }
 
+// Count counts one check.
+func (t *Tally) Count(outcome Outcome) {
+	switch outcome {
+	case Updated:
+		t.Updated++
+	case Unchanged:
+		t.Unchanged++
+	case Failed:
+		t.Failed++
+	case Disallowed:
+		t.Disallowed++
+	}
+}
+
 // Add adds another tally's counts.
 func (t *Tally) Add(other Tally) {
 	theirs := other.counts()

@@ -22,7 +22,7 @@ type prefix struct {
 const addressCaching = "public, max-age=300"
 
 func (s *site) addressesJSON(w http.ResponseWriter, r *http.Request) error {
-	addresses, err := s.Feeds.Store.Addresses(r.Context())
+	addresses, err := s.store.Addresses(r.Context())
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *site) addressesJSON(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *site) addressesText(w http.ResponseWriter, r *http.Request) error {
-	addresses, err := s.Feeds.Store.Addresses(r.Context())
+	addresses, err := s.store.Addresses(r.Context())
 	if err != nil {
 		return err
 	}

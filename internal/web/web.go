@@ -2,12 +2,14 @@
 package web
 
 import (
+	"html/template"
 	"log/slog"
 	"net/http"
 
 	"github.com/tidings-fetch/tidings/internal/botauth"
 	"github.com/tidings-fetch/tidings/internal/catalog"
 	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/validator"
 )
 
@@ -24,21 +26,63 @@ type Deps struct {
 	Log        *slog.Logger
 }
 
-type site struct{ Deps }
+type site struct {
+	Deps
+	store     *store.Store
+	templates map[string]*template.Template
+	limiter   validator.Limiter
+}
+
+// maxForm is far above any form here, the longest of which holds a URL.
+const maxForm = 64 << 10
 
 // New returns the handler of every page. Mount it at /.
 func New(deps Deps) http.Handler {
-	s := &site{deps}
+	s := &site{Deps: deps, store: deps.Feeds.Store}
+	s.templates = parseTemplates(deps.Feeds.Now)
+
 	mux := http.NewServeMux()
-	for pattern, h := range map[string]func(http.ResponseWriter, *http.Request) error{
-		"GET /bot/ips.json": s.addressesJSON, "GET /bot/ips.txt": s.addressesText,
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if err := h(w, r); err != nil {
-				s.Log.Error("a page failed", "error", err)
-				http.Error(w, "something went wrong", http.StatusInternalServerError)
-			}
-		})
-	}
-	return mux
+	open := func(pattern string, h handler) { mux.Handle(pattern, s.serve(h)) }
+	open("GET /bot", s.bot)
+	open("GET /bot/ips.json", s.addressesJSON)
+	open("GET /bot/ips.txt", s.addressesText)
+	open("GET /validator", s.validate)
+	open("GET /robots.txt", robotsFile)
+	open("GET /static/{name}", staticFile)
+	open("POST /signin", s.signIn)
+	open("POST /signout", s.signOut)
+	open("/", func(http.ResponseWriter, *http.Request) error { return store.ErrNotFound })
+
+	private := func(pattern string, h handler) { mux.Handle(pattern, s.operatorOnly(s.serve(h))) }
+	private("GET /{$}", s.overview)
+	private("GET /feeds", s.feedList)
+	private("GET /feeds/{id}", s.feed)
+	private("POST /feeds/{id}", s.changeFeed)
+	private("GET /icons/{id}", s.icon)
+	private("GET /add", s.addForm)
+	private("POST /add", s.add)
+	private("GET /catalog", s.catalog)
+	private("POST /catalog", s.addListing)
+	private("GET /catalog/{id}", s.preview)
+	private("POST /catalog/{id}", s.removeListing)
+
+	origins := http.NewCrossOriginProtection()
+	origins.SetDenyHandler(s.serve(func(http.ResponseWriter, *http.Request) error {
+		return &problem{http.StatusForbidden, "This form was sent from another site", "Nothing was changed. Open the dashboard and use the form there."}
+	}))
+	return withPolicies(http.MaxBytesHandler(origins.Handler(mux), maxForm))
+}
+
+func withPolicies(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		// Thumbnails are the one thing that comes from elsewhere.
+		h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' https: http:; "+
+			"form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		// Under no-referrer our own forms would say "Origin: null", and over plain http look like another site's.
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
 }

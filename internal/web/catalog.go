@@ -1,0 +1,100 @@
+package web
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/tidings-fetch/tidings/internal/catalog"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+const listingsPerPage = 24
+
+type listingView struct {
+	Feed               feedView
+	Category, Language string
+}
+
+type catalogPage struct {
+	Query, Category string
+	Categories      []catalog.Category
+	Listings        []listingView
+	Pager           pager
+	// NewURL and NewCategory refill the form after a refusal.
+	NewURL, NewCategory string
+}
+
+type previewPage struct {
+	listingView
+	Waiting bool
+	Detail  string
+	Entries []store.Entry
+}
+
+func (s *site) catalog(w http.ResponseWriter, r *http.Request) error { return s.showCatalog(w, r, nil) }
+
+func (s *site) showCatalog(w http.ResponseWriter, r *http.Request, refused *problem) error {
+	ctx := r.Context()
+	p := catalogPage{Query: field(r, "q"), Category: field(r, "in"), NewURL: retyped(field(r, "url")), NewCategory: field(r, "category")}
+	found, err := s.Catalog.Search(ctx, p.Query, p.Category, field(r, "after"), listingsPerPage)
+	if err != nil {
+		return err
+	}
+	p.Pager = pagerOf(r, found.Next)
+	if p.Listings, err = s.listingViews(ctx, found.Listings...); err != nil {
+		return err
+	}
+	if p.Categories, err = s.Catalog.Categories(ctx); err != nil {
+		return err
+	}
+	return s.show(w, r, page{Template: "catalog", Title: "Catalogue", Section: "catalog", Refusal: refused, Data: p})
+}
+
+// listingViews describes feeds as they were when they were vetted.
+func (s *site) listingViews(ctx context.Context, listings ...catalog.Listing) ([]listingView, error) {
+	found := make([]store.Feed, len(listings))
+	for i, l := range listings {
+		found[i] = l.Feed
+		found[i].Title, found[i].Description = l.Title, l.Description
+	}
+	feeds, err := s.viewsOf(ctx, found...)
+	views := make([]listingView, len(listings))
+	for i, l := range listings {
+		views[i] = listingView{feeds[i], l.Category, l.Language}
+	}
+	return views, err
+}
+
+func (s *site) addListing(w http.ResponseWriter, r *http.Request) error {
+	_, err := s.Catalog.Add(r.Context(), field(r, "url"), field(r, "category"))
+	if refused := refusal(err, "The feed did not pass vetting"); refused != nil {
+		return s.showCatalog(w, r, refused)
+	}
+	if err != nil {
+		return err
+	}
+	return done(w, r, "/catalog", "list")
+}
+
+func (s *site) removeListing(w http.ResponseWriter, r *http.Request) error {
+	if err := s.Catalog.Remove(r.Context(), r.PathValue("id")); err != nil {
+		return err
+	}
+	return done(w, r, "/catalog", "unlist")
+}
+
+func (s *site) preview(w http.ResponseWriter, r *http.Request) error {
+	found, err := s.Catalog.Preview(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	views, err := s.listingViews(r.Context(), found.Listing)
+	if err != nil {
+		return err
+	}
+	p := previewPage{views[0], found.State == catalog.Waiting, found.Detail, found.Entries}
+	if p.Waiting {
+		w.Header().Set("Refresh", "3")
+	}
+	return s.show(w, r, page{Template: "preview", Title: p.Feed.Name, Section: "catalog", Data: p})
+}

@@ -1,0 +1,95 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/analytics"
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+const (
+	latestEntries = 12
+	// defaultReader is whom the dashboard subscribes, as the commands do.
+	defaultReader = "default"
+)
+
+type feedPage struct {
+	Feed      feedView
+	Analytics analytics.Report
+	Entries   []store.Entry
+	// Hub says how the WebSub subscription stands, and History leads to the workflow. Either may be empty.
+	Hub, History string
+}
+
+func (s *site) feed(w http.ResponseWriter, r *http.Request) error {
+	if field(r, "done") == "refresh" {
+		w.Header().Set("Refresh", "3; url="+r.URL.EscapedPath())
+	}
+	return s.showFeed(w, r, nil)
+}
+
+func (s *site) showFeed(w http.ResponseWriter, r *http.Request, refused *problem) error {
+	ctx, now := r.Context(), s.Feeds.Now()
+	f, err := s.Feeds.Feed(ctx, r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	views, err := s.viewsOf(ctx, f)
+	if err != nil {
+		return err
+	}
+	p := feedPage{Feed: views[0]}
+	if p.Analytics, err = analytics.Of(ctx, s.store, f, now); err != nil {
+		return err
+	}
+	if p.Entries, err = s.store.LatestEntries(ctx, f.ID, latestEntries); err != nil {
+		return err
+	}
+	if lease, err := s.store.Lease(ctx, f.ID); err == nil {
+		p.Hub = lease.Words(now)
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if s.TemporalUI != "" {
+		p.History = strings.TrimSuffix(s.TemporalUI, "/") + "/workflows/" + contract.Feed.WorkflowID(f.ID)
+	}
+	return s.show(w, r, page{Template: "feed", Title: p.Feed.Name, Section: "feeds", Refusal: refused, Data: p})
+}
+
+// changeFeed takes the buttons of a feed's page, and shows a refusal on that page.
+func (s *site) changeFeed(w http.ResponseWriter, r *http.Request) error {
+	ctx, action := r.Context(), field(r, "do")
+	f, err := s.Feeds.Feed(ctx, r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	switch action {
+	case "refresh":
+		err = s.Feeds.Refresh(ctx, f.ID)
+	case "subscribe":
+		_, err = s.Feeds.Subscribe(ctx, defaultReader, f.URL)
+	case "boost":
+		in := contract.BoostInput{FeedID: f.ID}
+		if in.Seconds, err = strconv.ParseInt(field(r, "seconds"), 10, 64); err != nil {
+			return &problem{http.StatusBadRequest, "Cannot boost", "The form gives no length in seconds."}
+		}
+		_, err = s.Feeds.Boost(ctx, in)
+	case "unboost":
+		if f, err = s.Feeds.Boost(ctx, contract.BoostInput{FeedID: f.ID, End: true}); f.BoostedUntil.After(s.Feeds.Now()) {
+			action = "still-boost"
+		}
+	default:
+		return &problem{http.StatusBadRequest, "That cannot be done", "The form names none of the feed's buttons."}
+	}
+	if refused := refusal(err, "Cannot "+action); refused != nil {
+		return s.showFeed(w, r, refused)
+	}
+	if err != nil {
+		return err
+	}
+	return done(w, r, "/feeds/"+f.ID, action)
+}

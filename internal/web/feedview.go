@@ -1,0 +1,80 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// feedView is a feed as pages show it. It leaves out the feed's URL, so that no template can show its secrets.
+type feedView struct {
+	ID, Name, Address string
+	store.State
+	store.Audience
+	Schedule             contract.Schedule
+	Description, SiteURL string
+	// IconID is empty for a feed that gets a placeholder.
+	IconID string
+}
+
+func (s *site) viewsOf(ctx context.Context, found ...store.Feed) ([]feedView, error) {
+	ids := make([]string, len(found))
+	for i, f := range found {
+		ids[i] = f.IconID
+	}
+	icons, err := s.store.IconsWithImage(ctx, ids)
+	views := make([]feedView, len(found))
+	for i, f := range found {
+		address := feedurl.Display(f.URL)
+		v := feedView{
+			ID: f.ID, Name: cmp.Or(f.Title, address), Address: address, State: f.State, Audience: f.Audience,
+			Schedule: feeds.ScheduleOf(&f, s.Feeds.Now()), Description: f.Description, SiteURL: f.SiteURL,
+		}
+		if v.Status = feeds.StatusOf(&f); slices.Contains(icons, f.IconID) {
+			v.IconID = f.IconID
+		}
+		views[i] = v
+	}
+	return views, err
+}
+
+// Initial is the letter on a placeholder icon.
+func (v feedView) Initial() string {
+	for _, r := range strings.TrimPrefix(v.Name, "www.") {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return string(unicode.ToUpper(r))
+		}
+	}
+	return "·"
+}
+
+// Hue picks one of the style sheet's colours for a placeholder icon.
+func (v feedView) Hue() uint64 { return xxh3.HashString(v.Name) % 6 }
+
+var statuses = []contract.Status{contract.StatusOK, contract.StatusFailing, contract.StatusDisallowed, contract.StatusBlocked, contract.StatusIdle}
+
+var statusNames = map[contract.Status]string{
+	contract.StatusOK: "Healthy", contract.StatusFailing: "Failing", contract.StatusDisallowed: "Disallowed",
+	contract.StatusBlocked: "Blocked", contract.StatusIdle: "Idle",
+}
+
+// feedCounts is the number of feeds of each status.
+type feedCounts map[contract.Status]int64
+
+func (c feedCounts) Of(status contract.Status) int64 { return c[status] }
+
+func (c feedCounts) All() (total int64) {
+	for _, n := range c {
+		total += n
+	}
+	return total
+}

@@ -1,0 +1,93 @@
+package web
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/analytics"
+	"github.com/tidings-fetch/tidings/internal/schedule"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+func outcomeChart(tallies []store.Tally, s span) chart {
+	var total store.Tally
+	bars := make([]bar, len(tallies))
+	for i, t := range tallies {
+		total.Add(t)
+		bars[i] = bar{Title: t.Start.Format("Mon 15:04 UTC: ") + outcomeWords(t), Parts: []part{
+			{Class: "unchanged", Value: t.Unchanged}, {Class: "updated", Value: t.Updated},
+			{Class: "disallowed", Value: t.Disallowed}, {Class: "failed", Value: t.Failed},
+		}}
+		if t.Start.Truncate(s.tick).Equal(t.Start) {
+			bars[i].Tick = t.Start.Format(s.layout)
+		}
+	}
+	return scaled("Checks over time: "+outcomeWords(total), bars)
+}
+
+func outcomeWords(t store.Tally) string {
+	if t.Checks() == 0 {
+		return "no checks"
+	}
+	return fmt.Sprintf("%s updated, %s unchanged, %s failed, %s disallowed", number(t.Updated), number(t.Unchanged), number(t.Failed), number(t.Disallowed))
+}
+
+func postsChart(r analytics.Report) chart {
+	bars := make([]bar, len(r.PostsPerDay))
+	for i, d := range r.PostsPerDay {
+		date, _ := time.Parse(time.DateOnly, d.Date) // analytics wrote it so
+		day := date.Format("2 Jan")
+		bars[i] = bar{Title: day + ": " + schedule.Count(d.Posts, "post"), Parts: []part{{Class: "posts", Value: int64(d.Posts)}}}
+		if (len(bars)-i)%7 == 1 {
+			bars[i].Tick = day
+		}
+	}
+	return scaled(fmt.Sprintf("Posts per day: %s in %d days", schedule.Count(r.Posts, "post"), len(bars)), bars)
+}
+
+// checkStrip has a cell for each hour, which its checks' outcomes share.
+func checkStrip(checks []analytics.Check, now time.Time) chart {
+	first := now.UTC().Add(-analytics.CheckWindow).Truncate(time.Hour)
+	hours := make([]store.Tally, analytics.CheckWindow/time.Hour+1)
+	for _, c := range checks {
+		hours[min(max(int(c.At.Sub(first)/time.Hour), 0), len(hours)-1)].Count(c.Outcome)
+	}
+	for i := range hours {
+		hours[i].Start = first.Add(time.Duration(i) * time.Hour)
+	}
+	strip := outcomeChart(hours, span{tick: 12 * time.Hour, layout: "Mon 15:04"})
+	bars := strip.Bars
+	for i := range bars {
+		if len(bars[i].Parts) == 0 {
+			bars[i].Parts = []part{{Class: "none", Value: 1}}
+		}
+		stack(bars[i].Parts, max(hours[i].Checks(), 1))
+	}
+	return chart{Summary: strip.Summary, Bars: bars}
+}
+
+// band is a row of the lateness histogram.
+type band struct {
+	Name   string
+	Checks int64
+	Share  percent
+}
+
+// lateness is empty without a scheduled check.
+func lateness(t store.Tally) (bands []band) {
+	var all int64
+	for _, n := range t.Late {
+		all += n
+	}
+	if all == 0 {
+		return nil
+	}
+	for i, n := range t.Late {
+		name := "later"
+		if i < len(store.LateBounds) {
+			name = "under " + brief(store.LateBounds[i])
+		}
+		bands = append(bands, band{name, n, 100 * percent(n) / percent(all)})
+	}
+	return bands
+}

@@ -1,0 +1,56 @@
+package web
+
+import (
+	"net/http"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/tidings-fetch/tidings/internal/validator"
+)
+
+type validatorPage struct {
+	URL    string
+	Report *validator.Report
+}
+
+func (s *site) validate(w http.ResponseWriter, r *http.Request) error {
+	rawURL := field(r, "url")
+	data := &validatorPage{URL: retyped(rawURL)}
+	p := page{Template: "validator", Title: "Feed validator", Section: "validator", Data: data}
+	if rawURL == "" {
+		return s.show(w, r, p)
+	}
+	profile, err := s.Bot.Profile(r.Context())
+	if err != nil {
+		return err
+	}
+	// Tidings speaks no TLS itself, so an https address means that a proxy stands in front.
+	finished, limited := s.limiter.Admit(clientOf(r, strings.HasPrefix(profile.PublicURL, "https:")), rawURL)
+	if limited != nil {
+		w.Header().Set("Retry-After", strconv.Itoa(int(limited.RetryAfter.Seconds())))
+		p.Refusal = &problem{http.StatusTooManyRequests, "Please wait a moment", capital(limited.Error()) + "."}
+		return s.show(w, r, p)
+	}
+	defer finished()
+	report, err := s.Validator.Check(r.Context(), rawURL)
+	if err != nil {
+		return err
+	}
+	data.Report = &report
+	return s.show(w, r, p)
+}
+
+// clientOf is the peer's address or, behind a proxy on a private network, the one that this proxy added.
+func clientOf(r *http.Request, proxied bool) netip.Addr {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // peers without an address share the zero one
+	client := peer.Addr().Unmap()
+	if !proxied || !client.IsLoopback() && !client.IsPrivate() {
+		return client
+	}
+	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+	if forwarded, err := netip.ParseAddr(strings.TrimSpace(hops[len(hops)-1])); err == nil {
+		return forwarded.Unmap()
+	}
+	return client
+}
