@@ -1,0 +1,150 @@
+package validator
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/feeds/feedstest"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+)
+
+func check(t *testing.T, r *feedstest.Rig, url string) Report {
+	t.Helper()
+	report, err := Validator{r.Store, r.Door, r.Now}.Check(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func wantCodes(t *testing.T, r Report, want ...Code) {
+	t.Helper()
+	var got []Code
+	for _, f := range r.Findings {
+		if got = append(got, f.Code); f.Message == "" || f.Fix == "" {
+			t.Errorf("a finding lacks its message or fix: %+v", f)
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("findings = %+v, want %v", r.Findings, want)
+	}
+}
+
+func asJSON(t *testing.T, r Report) string {
+	t.Helper()
+	text, err := json.Marshal(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+const (
+	date    = "<pubDate>Tue, 04 Mar 2025 10:00:00 +0100</pubDate>"
+	oneItem = "<item><guid>1</guid><title>One</title>" + date + "</item>"
+	rssType = "application/rss+xml; charset=utf-8"
+)
+
+func rss(inside string) string {
+	return `<rss version="2.0" xmlns:atom="http://www.w3.org/2005/Atom"><channel><title>News</title>` + inside + `</channel></rss>`
+}
+
+func link(rel, href string) string { return fmt.Sprintf(`<atom:link rel=%q href=%q/>`, rel, href) }
+
+// file serves a document with an ETag that works.
+func file(contentType, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		w.Header().Set("ETag", `"1"`)
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(body))
+	}
+}
+
+func feedOf(inside string) http.Handler { return file(rssType, rss(inside)) }
+
+// numbered answers the n-th request with answer(n).
+func numbered(answer func(n int64) http.Handler) http.HandlerFunc {
+	var n atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request) { answer(n.Add(1)).ServeHTTP(w, r) }
+}
+
+func TestEachFaultGetsItsOwnFindingAndNoOther(t *testing.T) {
+	plain := publisher.Body(rssType, rss(oneItem))
+	tomorrow := time.Now().Add(24 * time.Hour).UTC().Format(http.TimeFormat)
+	r := feedstest.New(t, storetest.SQLite(t))
+	for i, c := range []struct {
+		name   string
+		answer http.Handler
+		want   []Code
+		says   string
+		bad    bool
+	}{
+		{name: "clean", answer: feedOf(oneItem)},
+		{name: "clean JSON Feed", answer: file("application/feed+json",
+			`{"version":"https://jsonfeed.org/version/1.1","title":"N","items":[{"id":"1","content_text":"x","date_published":"2025-03-04T10:00:00Z"}]}`)},
+		{"Latin-1 called UTF-8", feedOf("<item><guid>1</guid><title>Caf\xe9</title>" + date + "</item>"), []Code{WrongCharset}, "windows-1252", false},
+		{"UTF-8 called Latin-1", file("text/xml; charset=iso-8859-1", rss("<item><guid>1</guid><title>Café</title>"+date+"</item>")), []Code{WrongCharset}, "utf-8", false},
+		{"warning before the feed", file(rssType, "Warning: x in y.php\n"+rss(oneItem)), []Code{StrayText}, "before", false},
+		{"control character", feedOf("<item><guid>1</guid><title>O\x08ne</title>" + date + "</item>"), []Code{ControlCharacters}, "", false},
+		{"cut short", file(rssType, strings.TrimSuffix(rss(oneItem+"<item><tit"), "</channel></rss>")), []Code{Truncated}, "", false},
+		{"empty feed", feedOf(""), []Code{NoEntries}, "", false},
+		{"no GUID", feedOf(oneItem + "<item><title>Two</title>" + date + "</item>"), []Code{MissingGUIDs}, "1 of 2 entries, such as “Two”", false},
+		{"shared GUID", feedOf(oneItem + "<item><guid>1</guid><title>Two</title>" + date + "</item>"), []Code{SharedGUIDs}, "2 of 2", false},
+		{"GUID made for each request", numbered(func(n int64) http.Handler {
+			return publisher.Body(rssType, rss(fmt.Sprintf("<item><guid>%d</guid><title>One</title>%s</item>", n, date)))
+		}), []Code{NoValidators, ChangingGUIDs}, "", false},
+		{"no date", feedOf("<item><guid>1</guid></item>"), []Code{MissingDates}, "1 of 1 entries.", false},
+		{"unreadable date", feedOf("<item><guid>1</guid><pubDate>lately</pubDate></item>"), []Code{UnreadableDates, MissingDates}, "lately", false},
+		{"no zone", feedOf("<item><guid>1</guid><pubDate>2025-03-04 10:00:00</pubDate></item>"), []Code{MissingTimeZone}, "", false},
+		{"future date", feedOf("<item><guid>1</guid><pubDate>" + tomorrow + "</pubDate></item>"), []Code{FutureDates}, "", false},
+		{"no validators", plain, []Code{NoValidators}, "", false},
+		{"ETag ignored", publisher.WithHeaders(plain, "ETag", `"1"`), []Code{IgnoredValidators}, "304 was due", false},
+		{"Apache's ETag", publisher.WithHeaders(plain, "ETag", `"1-gzip"`), []Code{IgnoredValidators}, "DeflateAlterETag", false},
+		{"ETag made for each request", numbered(func(n int64) http.Handler {
+			return publisher.WithHeaders(plain, "ETag", fmt.Sprintf(`"%d"`, n))
+		}), []Code{IgnoredValidators}, "although the entries did not", false},
+		{"a post between the requests", publisher.Sequence(feedOf(oneItem), publisher.WithHeaders(
+			publisher.Body(rssType, rss("<item><guid>2</guid><title>Two</title>"+date+"</item>"+oneItem)), "ETag", `"2"`)), nil, "not known", false},
+		{"future Last-Modified", publisher.WithHeaders(feedOf(oneItem), "Last-Modified", tomorrow), []Code{FutureLastModified}, "", false},
+		{"conditional request fails", publisher.Sequence(feedOf(oneItem), publisher.Status(500)), []Code{SecondFetchFailed}, "500", false},
+		{"not compressed", feedOf("<description>" + strings.Repeat("word ", 4000) + "</description>" + oneItem), []Code{NoCompression}, "20 kB", false},
+		{"served as a page", file("text/html", rss(oneItem)), []Code{WrongContentType}, "", false},
+		{"self link elsewhere", feedOf(link("self", "https://staging.test/feed") + oneItem), []Code{WrongSelfLink}, "https://staging.test/feed", false},
+		{"hub without self link", feedOf(link("hub", "https://hub.test/") + oneItem), []Code{MissingSelfLink}, "hub.test", false},
+		{"not found", publisher.Status(404), []Code{BadStatus}, "404", true},
+		{"304 to a plain request", publisher.Status(304), []Code{BadStatus}, "304", true},
+		{"challenge with 200", publisher.Challenge(200, plain), []Code{Challenge}, "", true},
+		{"challenge with 403", publisher.Challenge(403, plain), []Code{Challenge}, "403", true},
+		{"page without a feed", publisher.Article("Home", ""), []Code{NotAFeed}, "web page", true},
+		{"other XML", publisher.Body("text/xml", "<urlset/>"), []Code{NotAFeed}, "neither RSS nor Atom", true},
+		{"nothing", publisher.Body(rssType, ""), []Code{NotAFeed}, "empty", true},
+		{"connection dropped", publisher.Drop(), []Code{Unreachable}, "", true},
+		{"redirect loop", publisher.Redirect(302, "?again"), []Code{BadRedirect}, "", true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			report := check(t, r, r.Site.Handle(fmt.Sprint("/", i), c.answer))
+			wantCodes(t, report, c.want...)
+			if text := asJSON(t, report); report.OK == c.bad || !strings.Contains(text, c.says) {
+				t.Errorf("want ok = %v and %q in %s", !c.bad, c.says, text)
+			}
+		})
+	}
+}
+
+func TestAnAddressThatIsNoURLIsAFinding(t *testing.T) {
+	r := feedstest.New(t, storetest.SQLite(t))
+	for _, typed := range []string{"", "ftp://example.test/feed", "http://[", "me:hunter2@\x1b[2J"} {
+		report := check(t, r, typed)
+		wantCodes(t, report, InvalidURL)
+		if text := asJSON(t, report); report.OK || strings.Contains(text, "hunter2") || strings.Contains(text, `\u001b`) {
+			t.Errorf("%q gave %s", typed, text)
+		}
+	}
+}

@@ -1,0 +1,218 @@
+package validator
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/feeds/feedstest"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+)
+
+func eachRig(t *testing.T, test func(*testing.T, *feedstest.Rig)) {
+	storetest.Each(t, func(t *testing.T, st *store.Store) { test(t, feedstest.New(t, st)) })
+}
+
+func TestACleanFeedCostsTwoRequestsAndLeavesNoTrace(t *testing.T) {
+	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+		hub := r.Site.Hub("/hub")
+		feed := r.Site.Feed("/feed", publisher.Channel{Title: "News", Hub: hub.URL()}, r.Site.Posts(60, 96*time.Hour)...)
+		report := check(t, r, feed.URL())
+		wantCodes(t, report)
+		if !report.OK || report.Known || report.Analytics != nil || !report.Caching.Works || !report.Robots.Allowed ||
+			report.Feed.Entries != 60 || report.WebSub.Hub != r.Site.Host()+"/hub" || report.WebSub.Delivering {
+			t.Errorf("report = %s", asJSON(t, report))
+		}
+		if want := "every 6 hours: 8 posts in the last 30 days, fewer than 3 readers"; report.Interval.Reason != want || !report.Interval.Estimate {
+			t.Errorf("interval = %+v, want %q", report.Interval, want)
+		}
+		if asked := r.Site.Requests(); !slices.Equal(asked.Paths(), []string{"/robots.txt", "/feed", "/feed"}) || asked.Last().Status != 304 {
+			t.Errorf("requests = %v", asked.Paths())
+		}
+		if _, err := r.Store.FeedID(t.Context(), feed.URL()); !errors.Is(err, store.ErrNotFound) {
+			t.Errorf("looking for the feed in the store: %v", err)
+		}
+	})
+}
+
+func TestTheEstimateIsTheIntervalThatAddingGives(t *testing.T) {
+	r, n := feedstest.New(t, storetest.SQLite(t)), 0
+	rapid.Check(t, func(rt *rapid.T) {
+		n++
+		// Ages are whole hours and a half, so that no post sits on the edge of the 30 days.
+		scale := rapid.SampledFrom([]int{3, 600, 2000, 20000}).Draw(rt, "scale")
+		var posts []publisher.Entry
+		for i, hours := range rapid.SliceOfN(rapid.IntRange(-2, scale), 0, 12).Draw(rt, "ages") {
+			post := r.Site.Post(i)
+			if post.Date = post.Date.Add(-time.Duration(hours)*time.Hour - 30*time.Minute); hours == -1 {
+				post.Date = time.Time{}
+			}
+			posts = append(posts, post)
+		}
+		url := r.Site.Feed(fmt.Sprint("/", n), publisher.Channel{}, posts...).URL()
+		estimate := *check(t, r, url).Interval.Seconds
+		f := r.Follow(t, "ann", url)
+		// A rate that is scaled up shifts a little with the clock.
+		if actual := *feeds.ScheduleOf(&f, r.Now()).IntervalSeconds; estimate < actual*99/100 || estimate > actual*101/100 {
+			rt.Fatalf("estimated %d s, got %d s", estimate, actual)
+		}
+	})
+}
+
+func TestAKnownFeedShowsItsRealIntervalAndAnalyticsButNoReader(t *testing.T) {
+	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+		feed := r.Site.Feed("/feed", publisher.Channel{}, r.Site.Posts(7, 120*time.Hour)...)
+		var f store.Feed
+		for _, reader := range []string{"reader-a", "reader-b", "reader-c"} {
+			f = r.Follow(t, reader, feed.URL())
+		}
+		r.Check(t, f.ID)
+		for _, url := range []string{feed.URL(), r.Site.Handle("/old", publisher.Redirect(301, "/feed"))} {
+			report := check(t, r, url)
+			if a := report.Analytics; a == nil || a.Subscribers != 3 || len(a.Checks) != 2 || report.Interval.Estimate ||
+				report.Interval.Reason != "every 3 hours: 6 posts in the last 30 days" || strings.Contains(asJSON(t, report), "reader-") {
+				t.Errorf("report = %s", asJSON(t, report))
+			}
+		}
+	})
+}
+
+func TestGUIDsAreComparedWithTheStoredOnes(t *testing.T) {
+	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+		feed := r.Site.Feed("/feed", publisher.Channel{}, r.Site.Posts(3, time.Hour)...)
+		r.Follow(t, "ann", feed.URL())
+		feed.Publish(r.Site.Post(4))
+		wantCodes(t, check(t, r, feed.URL()))
+		feed.Edit(feed.Entries()[0].GUID, func(e *publisher.Entry) { e.GUID = "rebuilt" })
+		wantCodes(t, check(t, r, feed.URL()), ChangingGUIDs)
+	})
+}
+
+func TestAKnownFeedWithoutValidatorsIsAskedForOnce(t *testing.T) {
+	r := feedstest.New(t, storetest.SQLite(t))
+	url := r.Site.Handle("/feed", publisher.Body(rssType, rss(oneItem)))
+	r.Follow(t, "ann", url)
+	r.Site.Forget()
+	wantCodes(t, check(t, r, url), NoValidators)
+	if asked := r.Site.Requests().Path("/feed"); len(asked) != 1 {
+		t.Errorf("%d requests", len(asked))
+	}
+}
+
+func TestNoCredentialsOrQueryAreShown(t *testing.T) {
+	r := feedstest.New(t, storetest.SQLite(t))
+	r.Site.Handle("/feed", file(rssType, `<rss xmlns:atom="http://www.w3.org/2005/Atom"><channel><title>For https://x.test/?key=SECRET</title>`+
+		link("self", "https://u:SECRET@x.test/feed?key=SECRET")+link("hub", "http://u:SECRET@hub.test/?key=SECRET")+
+		"<item><title>See https://x.test/1?key=SECRET</title><pubDate>http://x.test/?SECRET</pubDate></item></channel></rss>"))
+	r.Site.Handle("/old", publisher.Redirect(301, "/feed?key=SECRET"))
+	r.Site.Handle("/page", publisher.Body("text/html", `<html><link rel="alternate" type="application/rss+xml" href="/feed?key=SECRET">`))
+	private := "http://me:SECRET@" + r.Site.Host()
+	r.Follow(t, "ann", private+"/feed?key=SECRET")
+	for _, path := range []string{"/feed", "/old", "/page", "/missing"} {
+		report := check(t, r, private+path+"?key=SECRET")
+		if text := asJSON(t, report); strings.Contains(text, "SECRET") || report.Analytics != nil || report.Known == (path == "/missing") {
+			t.Errorf("%s: %s", path, text)
+		}
+	}
+}
+
+func TestPagesAndPermanentRedirectsLeadToTheFeed(t *testing.T) {
+	r := feedstest.New(t, storetest.SQLite(t))
+	r.Site.Handle("/feed", feedOf(link("self", r.Site.URL("/feed"))+oneItem))
+	page := func(href string) http.Handler {
+		return publisher.Body("text/html", `<html><link rel="alternate" type="application/rss+xml" href="`+href+`">`)
+	}
+	report := check(t, r, r.Site.Handle("/", page("/feed")))
+	if wantCodes(t, report, WebPage); !report.OK || report.URL != r.Site.Host()+"/feed" {
+		t.Errorf("report = %s", asJSON(t, report))
+	}
+	wantCodes(t, check(t, r, r.Site.Handle("/to-page", page("/"))), NotAFeed, WebPage)
+	wantCodes(t, check(t, r, r.Site.Handle("/moved", publisher.Redirect(308, "/feed"))), PermanentRedirect)
+	wantCodes(t, check(t, r, r.Site.Handle("/away", publisher.Redirect(302, "/feed"))))
+}
+
+func TestRobotsTxtIsObeyedAndExplained(t *testing.T) {
+	for _, c := range []struct {
+		robots  http.Handler
+		want    []Code
+		says    string
+		fetches int
+	}{
+		{publisher.Robots("User-agent: tidings\nDisallow: /feed"), []Code{RobotsDisallowed}, "disallows", 0},
+		{publisher.Robots("User-agent: *\nDisallow: /"), nil, "only a group that names this bot", 2},
+		{publisher.Robots("User-agent: Tidings\nCrawl-delay: 30"), []Code{CrawlDelay}, "names this bot, and allows", 2},
+		{publisher.Status(500), nil, "answered 500", 2},
+	} {
+		r := feedstest.New(t, storetest.SQLite(t))
+		r.Site.Handle("/robots.txt", c.robots)
+		report := check(t, r, r.Site.Handle("/feed", feedOf(oneItem)))
+		wantCodes(t, report, c.want...)
+		asked := r.Site.Requests()
+		if !strings.Contains(report.Robots.Summary, c.says) || report.Robots.Allowed != (c.fetches > 0) ||
+			len(asked.Path("/feed")) != c.fetches || len(asked.Path("/robots.txt")) != 1 {
+			t.Errorf("%+v after %v", report.Robots, asked.Paths())
+		}
+	}
+}
+
+func TestAnAddressOutsideTheAllowedNetworksIsNeverAsked(t *testing.T) {
+	r := feedstest.New(t, storetest.SQLite(t))
+	inner, err := publisher.Start("127.0.0.1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer inner.Close()
+	url := strings.Replace(inner.Handle("/feed", feedOf(oneItem)), "127.0.0.1", "inner.test", 1)
+	for _, url := range []string{url, r.Site.Handle("/feed", publisher.Redirect(302, url))} {
+		report := check(t, r, url)
+		wantCodes(t, report, AddressRefused)
+		if text := asJSON(t, report); !strings.Contains(text, "--allow-net") || strings.Contains(text, "127.0.0.1") {
+			t.Errorf("report = %s", text)
+		}
+	}
+	if asked := inner.Requests(); len(asked) > 0 {
+		t.Errorf("requests = %v", asked.Paths())
+	}
+}
+
+func TestARetryAfterIsNotCutShort(t *testing.T) {
+	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+		url := r.Site.Handle("/feed", publisher.Sequence(feedOf(oneItem), publisher.Status(503, "Retry-After", "3600")))
+		r.Check(t, r.Follow(t, "ann", url).ID)
+		r.Site.Forget()
+		report := check(t, r, url)
+		if wantCodes(t, report, Paused); report.Analytics == nil || len(r.Site.Requests()) > 0 {
+			t.Errorf("%s after %v", asJSON(t, report), r.Site.Requests().Paths())
+		}
+	})
+}
+
+func TestTheLeaseSaysWhetherWebSubWorks(t *testing.T) {
+	r := feedstest.New(t, storetest.SQLite(t))
+	hub := r.Site.Hub("/hub").URL()
+	feed := r.Site.Feed("/feed", publisher.Channel{Hub: hub}, r.Site.Post(1))
+	f, tomorrow := r.Follow(t, "ann", feed.URL()), r.Now().Add(24*time.Hour)
+	lease := store.Lease{Token: "SECRET", Secret: "SECRET", FeedID: f.ID, HubURL: hub}
+	report := func(state store.LeaseState, pushUntil time.Time) Report {
+		lease.State, lease.EndsAt, f.PushUntil = state, tomorrow, pushUntil
+		r.Write(t, func(tx *store.Tx) error {
+			return errors.Join(tx.SaveLease(t.Context(), &lease), tx.SaveState(t.Context(), &f))
+		})
+		return check(t, r, feed.URL())
+	}
+	delivering := report(store.LeaseVerified, tomorrow)
+	if wantCodes(t, delivering); !delivering.WebSub.Delivering || strings.Contains(asJSON(t, delivering), "SECRET") {
+		t.Errorf("report = %s", asJSON(t, delivering))
+	}
+	wantCodes(t, report(store.LeaseVerified, time.Time{}), HubFailing)
+	wantCodes(t, report(store.LeaseDenied, time.Time{}), HubFailing)
+}
