@@ -22,6 +22,7 @@ import (
 	"modernc.org/sqlite"
 )
 
+// pragmas run in this order, which the driver would not keep if they were part of the address.
 var pragmas = []string{
 	// There is one connection, so a transaction needs no system calls for locks.
 	"locking_mode=exclusive",
@@ -79,8 +80,7 @@ func openFile(path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"_pragma": pragmas, "_time_format": {"sqlite"}}
-	dsn := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: query.Encode()}
+	dsn := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: "_time_format=sqlite"}
 	connector, err := sqlite.NewConnector(dsn.String())
 	if err != nil {
 		return nil, err

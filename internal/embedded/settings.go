@@ -59,6 +59,12 @@ var settings = dc.StaticClient{
 	// No timer fires sooner than this after it is set. The default is a second.
 	dc.TimerProcessorMaxTimeShift.Key(): 100 * time.Millisecond,
 
+	// A queue pauses once it holds 10,000 tasks, and lets go of finished ones only at this interval.
+	// The default of 30 s would cap it near 330 tasks a second, and a turn makes three.
+	dc.TimerProcessorUpdateAckInterval.Key():      3 * time.Second,
+	dc.TransferProcessorUpdateAckInterval.Key():   3 * time.Second,
+	dc.VisibilityProcessorUpdateAckInterval.Key(): 3 * time.Second,
+
 	// The only tenant should be slowed by the machine, not refused by a quota.
 	dc.FrontendRPS.Key():                                  unlimited,
 	dc.FrontendMaxNamespaceRPSPerInstance.Key():           unlimited,

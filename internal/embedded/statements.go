@@ -5,11 +5,21 @@ package embedded
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
 	"strings"
 )
 
 // maxStatements is several times what the server uses. Searches and multi-row inserts vary without end.
 const maxStatements = 512
+
+// rephrase gives the server's queries the same meaning in words that SQLite handles better.
+var rephrase = strings.NewReplacer(
+	// A bare LIMIT parameter is planned by its value, so the statement would be compiled at every run.
+	"LIMIT ?", "LIMIT CAST(? AS INTEGER)",
+	// Both times are the same. With the bound outside the OR, reading due timers is a seek, not a scan.
+	"((visibility_timestamp >= ? AND task_id >= ?) OR visibility_timestamp > ?)",
+	"visibility_timestamp >= ? AND (task_id >= ? OR visibility_timestamp > ?)",
+)
 
 // cachingConnector makes connections that compile each statement once.
 type cachingConnector struct{ driver.Connector }
@@ -19,7 +29,13 @@ func (c cachingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &cachingConn{sqliteConn: conn.(sqliteConn), statements: map[string]statement{}}, nil
+	caching := &cachingConn{sqliteConn: conn.(sqliteConn), statements: map[string]statement{}}
+	for _, pragma := range pragmas {
+		if _, err := caching.ExecContext(ctx, "PRAGMA "+pragma, nil); err != nil {
+			return nil, errors.Join(err, caching.Close())
+		}
+	}
+	return caching, nil
 }
 
 type sqliteConn interface {
@@ -71,8 +87,7 @@ func (c *cachingConn) compiled(query string) (statement, error) {
 	if len(c.statements) == maxStatements {
 		c.forget()
 	}
-	// SQLite plans a bare LIMIT parameter by its value, and so compiles again at every run.
-	s, err := c.Prepare(strings.ReplaceAll(query, "LIMIT ?", "LIMIT CAST(? AS INTEGER)"))
+	s, err := c.Prepare(rephrase.Replace(query))
 	if err != nil {
 		return nil, err
 	}
