@@ -1,0 +1,113 @@
+package api_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/api/apitest"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+)
+
+func TestAnEntryHasEveryFieldEvenWithoutAValue(t *testing.T) {
+	onEachStore(t, func(t *testing.T, a app) {
+		feed := a.Site.Feed("/feed", publisher.Channel{}, publisher.Entry{Title: "Bare"})
+		id := a.subscribe("ann", feed.URL())
+		first := a.get("/v1/entries").has("entries.0.feed_id", id, "entries.0.title", "Bare", "entries.0.backfill", true,
+			"entries.0.categories", empty, "entries.0.enclosures", empty)
+		for _, field := range strings.Fields("guid url author published_at updated_at summary content_html image_url") {
+			first.has("entries.0."+field, nil)
+		}
+		first.time("entries.0.first_seen_at")
+
+		audio := publisher.Enclosure{URL: a.Site.URL("/a.mp3"), Type: "audio/mpeg", Length: 12}
+		feed.Publish(publisher.Entry{GUID: "g", Title: "Full", HTML: "<p>Text</p>", Enclosure: audio, Date: time.Unix(1e9, 0)})
+		a.Check(id)
+		a.get("/v1/entries?after="+first.text("next")).has("entries.0.guid", "g", "entries.0.backfill", false,
+			"entries.0.content_html", "<p>Text</p>", "entries.0.published_at", "2001-09-09T01:46:40Z",
+			"entries.0.enclosures.0", map[string]any{"url": audio.URL, "type": audio.Type, "length": 12})
+	})
+}
+
+func TestTheLogResumesFromAnyCursor(t *testing.T) {
+	onEachStore(t, func(t *testing.T, a app) {
+		start := a.get("/v1/entries").has("entries", empty).text("next")
+		feed := a.Feed("/a", "A", 5)
+		id := a.subscribe("ann", feed.URL())
+		a.subscribe("bob", a.Feed("/b", "B", 2).URL())
+		whole := a.get("/v1/entries?reader=ann").each("entries", "id")
+		same(t, "ann's entries", len(whole), 5)
+
+		var paged []string
+		next := start
+		for range 4 {
+			page := a.get("/v1/entries?reader=ann&limit=2&after=" + next)
+			paged, next = append(paged, page.each("entries", "id")...), page.text("next")
+		}
+		same(t, "paged", paged, whole)
+		a.get("/v1/entries?after=now").has("entries", empty, "next", next)
+
+		feed.Edit(feed.Entries()[0].GUID, func(e *publisher.Entry) { e.Title = "Corrected" })
+		a.Check(id)
+		a.get("/v1/entries?after="+next).has("entries.0.id", whole[0], "entries.0.title", "Corrected")
+		a.do("GET /v1/entries?after=999.a", "").problem(410, "cursor_invalid")
+	})
+}
+
+// waitFor holds a request open, and returns its answer on a channel.
+func (a app) waitFor(query string) <-chan answer {
+	a.t.Helper()
+	call := "GET /v1/entries?wait=120&after=" + a.get("/v1/entries?after=now").text("next") + query
+	answered := make(chan answer, 1)
+	go func() { defer close(answered); answered <- a.do(call, "") }()
+	select {
+	case early := <-answered:
+		a.t.Fatalf("answered at once: %s", early.body)
+	case <-time.After(300 * time.Millisecond):
+	}
+	return answered
+}
+
+func TestWaitEndsAtTheFirstEntryThatMatches(t *testing.T) {
+	onEachStore(t, func(t *testing.T, a app) {
+		answered := a.waitFor("&reader=ann")
+		a.subscribe("bob", a.Feed("/other", "Other", 1).URL())
+		feed := a.Site.Feed("/feed", publisher.Channel{})
+		id := a.subscribe("ann", feed.URL())
+		feed.Publish(a.Site.Post(1))
+		a.Check(id)
+		same(t, "feeds", (<-answered).is(200).each("entries", "feed_id"), []string{id})
+	})
+}
+
+func TestWaitEndsEmptyWhenTheTimeIsUpOrTheServerStops(t *testing.T) {
+	a := onSQLite(t)
+	a.subscribe("ann", a.Feed("/feed", "News", 1).URL())
+	end := a.get("/v1/entries?after=now&wait=0.05").has("entries", empty).text("next")
+	answered := a.waitFor("")
+	a.Stop()
+	(<-answered).is(200).has("entries", empty, "next", end)
+}
+
+func BenchmarkPageOfAThousandEntries(b *testing.B) {
+	a := onSQLite(b)
+	posts := a.Site.Posts(1000, time.Hour)
+	for i := range posts {
+		posts[i].HTML = strings.Repeat(fmt.Sprintf(`<p>Post %d says “something” and <a href="https://example.test/">links</a> to more of it, at length.</p>`, i), 25)
+	}
+	a.subscribe("ann", a.Site.Feed("/feed", publisher.Channel{}, posts...).URL())
+	req, err := http.NewRequest(http.MethodGet, a.URL+"/v1/entries?limit=1000", nil)
+	apitest.Must(b, err)
+	req.Header.Set("Authorization", "Bearer "+apitest.Token)
+	for b.Loop() {
+		resp, err := http.DefaultClient.Do(req)
+		apitest.Must(b, err)
+		size, err := io.Copy(io.Discard, resp.Body)
+		apitest.Must(b, err)
+		apitest.Must(b, resp.Body.Close())
+		b.SetBytes(size)
+	}
+}

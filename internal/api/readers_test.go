@@ -1,0 +1,39 @@
+package api_test
+
+import (
+	"net/url"
+	"testing"
+)
+
+func TestAReadersFieldsChangeOnlyWhenSent(t *testing.T) {
+	onEachStore(t, func(t *testing.T, a app) {
+		put := func(body string) answer { return a.do("PUT /v1/readers/ann", body).is(200) }
+		a.do("GET /v1/readers/ann", "").problem(404, "not_found")
+		put("").has("id", "ann", "plan", "free", "active_until", nil, "active", true)
+		put(`{"active_until": "2001-02-03T06:00:00+02:00"}`).has("plan", "free", "active_until", "2001-02-03T04:00:00Z", "active", false)
+		put(`{"plan": "pro"}`).has("plan", "pro", "active_until", "2001-02-03T04:00:00Z")
+		put(`{"active_until": null}`).has("plan", "pro", "active_until", nil, "active", true)
+		a.get("/v1/readers/ann").has("plan", "pro", "active_until", nil)
+	})
+}
+
+func TestAReadersIDIsAnyText(t *testing.T) {
+	onEachStore(t, func(t *testing.T, a app) {
+		ids := []string{"a/b", "100%", "a%2Fb", "a+b c@example.test", "読者", "a?b#c"}
+		for _, id := range ids {
+			a.do("PUT /v1/readers/"+url.PathEscape(id), "").is(200).has("id", id)
+		}
+		a.get("/v1/readers").has("next", nil)
+		same(t, "readers", len(a.all("/v1/readers?", "readers", "id")), len(ids))
+	})
+}
+
+func TestDeletingAReaderIdlesTheirFeedsAndKeepsTheEntries(t *testing.T) {
+	onEachStore(t, func(t *testing.T, a app) {
+		id := a.subscribe("ann", a.Feed("/feed", "News", 2).URL())
+		a.do("DELETE /v1/readers/ann", "").is(204)
+		a.do("DELETE /v1/readers/ann", "").problem(404, "not_found")
+		a.get("/v1/feeds/"+id).has("status", "idle", "subscribers", 0, "schedule.interval_seconds", nil, "schedule.next_check_at", nil)
+		same(t, "entries", len(a.get("/v1/entries").each("entries", "id")), 2)
+	})
+}
