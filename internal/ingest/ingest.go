@@ -72,9 +72,9 @@ func (w *writer) compare(ctx context.Context) ([]*item, error) {
 	if err != nil {
 		return nil, err
 	}
-	match(items, seen, w.Partial)
+	match(items, seen, w.Partial, w.Now)
 
-	known, changed := 0, 0
+	listed, known, changed := len(items), 0, 0
 	items = slices.DeleteFunc(items, func(it *item) bool {
 		if it.seen == nil {
 			return false
@@ -87,7 +87,7 @@ func (w *writer) compare(ctx context.Context) ([]*item, error) {
 		// A cache or a late push can serve an older form than the stored one.
 		return !it.Updated.IsZero() && it.Updated.Before(it.seen.UpdatedAt.Truncate(time.Second)) && it.seen.UpdatedAt.Before(w.Now)
 	})
-	w.widespread = changed > 2 && changed > known/2
+	w.widespread = listed > 2 && changed > max(1, known/2)
 
 	slices.Reverse(items) // feeds list the newest first
 	slices.SortStableFunc(items, func(a, b *item) int { return w.postedAt(a).Compare(w.postedAt(b)) })

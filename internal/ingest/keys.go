@@ -61,10 +61,7 @@ func (it *item) body() *store.Body {
 	return b
 }
 
-func (it *item) words() int64 {
-	it.body()
-	return it.keys.Words
-}
+func (it *item) hasDate() bool { return !it.Published.IsZero() }
 
 // wordsOf drops the words that hold a digit: counters, clocks and most tokens.
 func wordsOf(text string) string {

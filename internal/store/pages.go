@@ -37,6 +37,7 @@ func (q queries) Page(ctx context.Context, id string) (Page, error) {
 func (tx *Tx) WantPage(ctx context.Context, d *Draft, now time.Time) error {
 	url, _, _ := strings.Cut(d.URL, "#")
 	id := KeyOf(url)
+	d.PageID, d.PageImage = "", "" // the transaction may be on its second run
 	fresh, err := tx.exec(ctx, `INSERT INTO pages (id, url) VALUES ($1, $2)
 		ON CONFLICT (id) DO UPDATE SET image_url = '', tries = 0, next_at = 0, reason = '', settled_at = 0
 		WHERE pages.settled_at BETWEEN 1 AND $3`, id, url, now.Add(-pageMemory))
