@@ -1,7 +1,6 @@
 package feeds
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,8 +8,6 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/fetch"
-	"github.com/tidings-fetch/tidings/internal/ingest"
-	"github.com/tidings-fetch/tidings/internal/parse"
 	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
@@ -22,6 +19,8 @@ type try struct {
 	kind  fetch.Kind
 	feed  store.Feed
 	began time.Time
+	// proving says that the feed seems to have moved, and that only its body can show it.
+	proving bool
 }
 
 // Check makes one try of a check, unless the store says that none is wanted after all.
@@ -88,19 +87,22 @@ func (t *try) wanted() bool {
 func (t *try) request(ctx context.Context) (contract.CheckResult, error) {
 	f := &t.feed
 	req := fetch.Request{Kind: t.kind, URL: f.URL, Subscribers: f.ActiveReaders, Turn: f.HeldUntil}
-	req.ETag, req.LastModified = conditions(f.Validators, t.began)
-	resp, err := t.Door.Do(ctx, req)
-	if err == nil && resp.Status == http.StatusNotModified && req.ETag == "" && movedTo(f.URL, resp) != "" {
-		// Any old page answers 304 to a date, so that does not show that the new address is a feed.
-		resp.Close()
-		if f.LastModified = nil; req.LastModified != "" {
-			return t.request(ctx)
-		}
+	if !t.proving {
+		req.ETag, req.LastModified = conditions(f.Validators, t.began)
 	}
+	resp, err := t.Door.Do(ctx, req)
 	switch err := err.(type) {
 	case nil:
 		defer resp.Close()
-		return t.answered(ctx, resp, req.ETag != "" || req.LastModified != "")
+		// Any old page answers 304 to a date. Only our own ETag shows that the new address holds the feed.
+		if resp.Status == http.StatusNotModified && movedTo(f.URL, resp) != "" && (req.ETag == "" || resp.Header.Get("ETag") != req.ETag) {
+			if !t.proving {
+				t.proving = true
+				return t.request(ctx)
+			}
+			resp.MovedTo = ""
+		}
+		return t.answered(ctx, resp)
 	case *fetch.Held:
 		return t.hold(ctx, err)
 	case *fetch.Error:
@@ -116,9 +118,9 @@ func (t *try) request(ctx context.Context) (contract.CheckResult, error) {
 	}
 }
 
-func (t *try) answered(ctx context.Context, resp *fetch.Response, conditional bool) (contract.CheckResult, error) {
+func (t *try) answered(ctx context.Context, resp *fetch.Response) (contract.CheckResult, error) {
 	f, now := &t.feed, t.Now()
-	if resp.Status == http.StatusNotModified && conditional {
+	if resp.Status == http.StatusNotModified && !f.LastSuccessAt.IsZero() {
 		return t.succeed(ctx, resp, nil, after304(f.Validators, resp, now))
 	}
 	digest := digestOf(resp)
@@ -141,96 +143,3 @@ func (t *try) answered(ctx context.Context, resp *fetch.Response, conditional bo
 	}
 	return t.fail(ctx, failureOf(resp, err))
 }
-
-func (t *try) succeed(ctx context.Context, resp *fetch.Response, doc *parse.Document, validators store.Validators) (contract.CheckResult, error) {
-	now := t.Now()
-	r := newRecord(t.in.ID, t.via(), resp, now)
-	job := ingest.Job{Feed: t.feed, Now: now, Thumbnails: !t.feed.LastSuccessAt.IsZero()}
-	if doc != nil {
-		job.Items = doc.Items
-	}
-	var saved store.Feed
-	got, err := ingest.Apply(ctx, t.Store, job, func(tx *store.Tx, got ingest.Result) (err error) {
-		saved, err = t.changeIn(ctx, tx, t.feed.ID, t.once(func(tx *store.Tx, f *store.Feed) error {
-			f.Validators = validators
-			t.rememberWay(f, now)
-			if moved := movedTo(f.URL, resp); moved != "" {
-				if err := tx.MoveFeed(ctx, f, moved); err != nil {
-					return err
-				}
-			}
-			return r.succeeded(ctx, tx, f, resp, doc, got)
-		}))
-		return err
-	})
-	if err != nil {
-		return contract.CheckResult{}, err
-	}
-	defer t.announce(&saved, got)
-	return t.report(&saved, &r.check), nil
-}
-
-func (t *try) disallowed(ctx context.Context, why string) (contract.CheckResult, error) {
-	r := &record{t.in.ID, store.Check{At: t.Now(), Outcome: store.Disallowed, Via: t.via(), Error: why}}
-	return t.finish(ctx, r, func(tx *store.Tx, f *store.Feed) error {
-		f.Failures = 0
-		return r.save(ctx, tx, f)
-	})
-}
-
-func (t *try) hold(ctx context.Context, held *fetch.Held) (contract.CheckResult, error) {
-	t.Observe(Event{Feed: t.feed})
-	result, err := t.apply(ctx, func(_ *store.Tx, f *store.Feed) error {
-		f.HeldUntil, f.HeldReason = held.Until, held.Reason
-		return nil
-	})
-	if t.in.Failure != nil {
-		result.Again = &t.in
-	}
-	return result, err
-}
-
-// apply changes the feed without counting a check.
-func (t *try) apply(ctx context.Context, change Change) (contract.CheckResult, error) {
-	state, err := t.change(ctx, t.in.FeedID, t.Store.WriteLight, change)
-	return contract.CheckResult{State: state}, err
-}
-
-// finish saves a check that stores no entries.
-func (t *try) finish(ctx context.Context, r *record, change Change) (contract.CheckResult, error) {
-	var saved store.Feed
-	if err := t.Store.Write(ctx, func(tx *store.Tx) (err error) {
-		saved, err = t.changeIn(ctx, tx, t.feed.ID, t.once(change))
-		return err
-	}); err != nil {
-		return contract.CheckResult{}, err
-	}
-	return t.report(&saved, &r.check), nil
-}
-
-// once guards against a worker that was taken for dead and finishes the same check as its successor.
-func (t *try) once(change Change) Change {
-	return func(tx *store.Tx, f *store.Feed) error {
-		if f.LastCheckID == t.in.ID {
-			return nil
-		}
-		held, reason := f.HeldUntil, f.HeldReason
-		err := change(tx, f)
-		// A check that a hub asked for during this one may be about a newer post, and keeps its turn.
-		if held.After(t.feed.HeldUntil) && held.After(t.Now()) {
-			f.HeldUntil, f.HeldReason = held, reason
-		}
-		return err
-	}
-}
-
-func (t *try) report(f *store.Feed, check *store.Check) contract.CheckResult {
-	event := Event{Feed: *f, Check: check, Scheduled: t.scheduled()}
-	if event.Scheduled {
-		event.Late = max(t.began.Sub(t.feed.NextCheckAt), 0)
-	}
-	t.Observe(event)
-	return contract.CheckResult{State: stateOf(f, Summarize(check), t.Now())}
-}
-
-func (t *try) via() string { return cmp.Or(string(t.Way), string(contract.PoolStatic)) }
