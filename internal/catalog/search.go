@@ -9,9 +9,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/parse/decode"
@@ -97,7 +94,7 @@ func rowOf(id string, f *store.Feed, category string, now time.Time) store.Listi
 // words returns a text's distinct words, folded, in the order of their first use.
 func words(text string) []string {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(strings.Fields(fold(text)), func(word string) bool {
+	return slices.DeleteFunc(strings.Fields(store.Fold(text)), func(word string) bool {
 		repeated := seen[word]
 		seen[word] = true
 		return repeated
@@ -105,22 +102,7 @@ func words(text string) []string {
 }
 
 func key(text string, size int) string {
-	return cut(strings.Join(strings.Fields(fold(text)), " "), size)
-}
-
-// fold spells alike what differs only in case, accents, width or the shape of an apostrophe.
-func fold(text string) string {
-	return norm.NFC.String(strings.Map(func(r rune) rune {
-		switch {
-		case 0x300 <= r && r <= 0x36F: // the accents of Latin, Greek and Cyrillic; other scripts' marks are letters
-			return -1
-		case r == 'ı':
-			return 'i'
-		case r == '’':
-			return '\''
-		}
-		return r
-	}, cases.Fold().String(norm.NFKD.String(decode.Clean(text)))))
+	return cut(strings.Join(strings.Fields(store.Fold(text)), " "), size)
 }
 
 func cut(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }
