@@ -73,9 +73,10 @@ func (q queries) SearchFeeds(ctx context.Context, search FeedSearch, now time.Ti
 	}
 	// The longest word is the likeliest to rule a feed out.
 	for _, word := range slices.SortedStableFunc(slices.Values(search.Words), func(a, b string) int { return len(b) - len(a) }) {
-		inURL := holds("host", hostOf(word))
-		if _, path, found := strings.Cut(feedurl.Display(word), "/"); found {
-			inURL += ` AND ` + holds("lower(url)", "/"+strings.ToLower(strings.TrimSuffix(path, "…")))
+		host, path := urlParts(word)
+		inURL := holds("host", host)
+		if path != "" {
+			inURL += ` AND ` + holds("lower(url)", "/"+path)
 		}
 		where += ` AND (` + holds("name_key", Fold(word)) + ` OR ` + inURL + `)`
 	}
@@ -83,12 +84,16 @@ func (q queries) SearchFeeds(ctx context.Context, search FeedSearch, now time.Ti
 		SELECT id FROM feeds WHERE `+where+` ORDER BY name_key, id LIMIT $2) GROUP BY f.id ORDER BY f.name_key, f.id`, args...)
 }
 
-// hostOf spells a word as a stored host would have it, whether it is a URL or a part of a name.
-func hostOf(word string) string {
-	if url, err := feedurl.Normalize(word); err == nil && strings.ContainsAny(word, "./") {
-		return feedurl.Host(url)
+// urlParts takes a word for a piece of a URL, and spells its host as stored ones are.
+func urlParts(word string) (host, path string) {
+	if strings.Index(word, "/") > 0 {
+		word = strings.TrimSuffix(feedurl.Display(word), "…")
 	}
-	return Fold(word)
+	host, path, _ = strings.Cut(word, "/")
+	if url, err := feedurl.Normalize(host); err == nil && strings.ContainsAny(host, ".:") {
+		host = feedurl.Host(url)
+	}
+	return Fold(host), strings.ToLower(path)
 }
 
 // FeedCounts counts the feeds of each status, without those that were merged.

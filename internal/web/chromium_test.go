@@ -1,0 +1,104 @@
+package web
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+)
+
+// tab is a page in a real browser.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+// openTab starts a browser that reaches only loopback, which it also knows as *.test.
+// A script's error or a breach of the content security policy fails the test.
+func openTab(t *testing.T) tab {
+	var path string
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if found, err := exec.LookPath(name); err == nil && path == "" {
+			path = found
+		}
+	}
+	if path == "" {
+		t.Skip("no browser: put chromium on PATH")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.StartTimeout(time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("host-resolver-rules", "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("no-proxy-server", true), chromedp.Flag("disable-background-networking", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true), chromedp.NoFirstRun)...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
+		switch e := event.(type) {
+		case *runtime.EventExceptionThrown:
+			t.Errorf("a script failed: %s", e.ExceptionDetails.Text)
+		case *log.EventEntryAdded:
+			if strings.Contains(e.Entry.Text, "Content Security Policy") && !strings.Contains(e.Entry.URL, "/icons/") {
+				t.Error(e.Entry.Text)
+			}
+		}
+	}))
+	t.Cleanup(cancel)
+	b := tab{t, ctx}
+	b.do(chromedp.EmulateViewport(1280, 800))
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	check(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+// arrive takes steps that load a page, which must have this status.
+func (b tab) arrive(status int64, steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if got := must(chromedp.RunResponse(b.ctx, steps...))(b.t); got.Status != status {
+		b.t.Fatalf("%s has status %d, want %d: %s", got.URL, got.Status, status, b.text("body"))
+	}
+}
+
+func (b tab) open(url string) { b.t.Helper(); b.arrive(200, chromedp.Navigate(url)) }
+
+func (b tab) click(selector string, status int64) {
+	b.t.Helper()
+	b.arrive(status, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// enter types into an emptied field and presses Enter.
+func (b tab) enter(selector, text string, status int64) {
+	b.t.Helper()
+	eval[string](b, "document.querySelector(`"+selector+"`).value = ''")
+	b.arrive(status, chromedp.SendKeys(chromedp.CSS(selector), text+"\r"))
+}
+
+func (b tab) text(selector string) string {
+	b.t.Helper()
+	return eval[string](b, "[...document.querySelectorAll(`"+selector+"`)].map(e => e.innerText).join('|')")
+}
+
+func (b tab) sees(selector string, parts ...string) {
+	b.t.Helper()
+	wantAll(b.t, b.text(selector), parts...)
+}
+
+func eval[T any](b tab, expression string) T {
+	b.t.Helper()
+	return must(chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise)))(b.t)
+}
+
+// loadImages waits for every image, lazy ones too, and counts those that show.
+func (b tab) loadImages(selector string) int {
+	return eval[int](b, "Promise.allSettled([...document.querySelectorAll(`"+selector+"`)].map(i => (i.loading = 'eager', i.decode())))"+
+		".then(all => all.filter(one => one.status == 'fulfilled').length)")
+}

@@ -1,0 +1,137 @@
+package web
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/PuerkitoBio/goquery"
+
+	"github.com/tidings-fetch/tidings/internal/botauth"
+	"github.com/tidings-fetch/tidings/internal/catalog"
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/icons"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/validator"
+)
+
+const token = "the-test-token"
+
+// fixture is the pages on a real store and door, with a publisher to fetch from. It stands in for Temporal.
+type fixture struct {
+	Deps
+	t         testing.TB
+	url       string
+	store     *store.Store
+	checker   *feeds.Checker
+	publisher *publisher.Site
+	// ahead moves the clock.
+	ahead atomic.Int64
+}
+
+func must[T any](v T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		check(t, err)
+		return v
+	}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newFixture(t testing.TB, st *store.Store) *fixture {
+	f := &fixture{t: t, store: st, publisher: must(publisher.Start("127.0.0.1"))(t)}
+	t.Cleanup(f.publisher.Close)
+	now := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
+	log, bot := slog.New(slog.NewTextHandler(t.Output(), nil)), botauth.New(st, now)
+	door := must(fetch.New(fetch.Config{
+		Store: st, Identity: bot, AllowNets: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}, LoopbackOnly: true, Now: now,
+	}))(t)
+	t.Cleanup(door.Close)
+	base := feeds.Base{Store: st, Now: now, Observe: func(feeds.Event) {}}
+	f.checker = &feeds.Checker{Base: base, Door: door}
+	service := &feeds.Service{Base: base, Door: door, Workflows: f, Log: log, Icons: &icons.Finder{Store: st, Door: door, Now: now, Log: log}}
+	f.Deps = Deps{
+		Feeds: service, Bot: bot, Catalog: &catalog.Service{Feeds: service, PreviewWait: time.Millisecond},
+		Validator: &validator.Validator{Store: st, Door: door, Now: now},
+		Token:     token, TemporalUI: "http://temporal.test/namespaces/default", Version: "1.0.0", Log: log,
+	}
+	server := httptest.NewServer(New(f.Deps))
+	t.Cleanup(server.Close)
+	f.url = server.URL
+	return f
+}
+
+func (*fixture) Wake(context.Context, contract.Kind, string, string) error { return nil }
+
+func (f *fixture) Refresh(ctx context.Context, id string) error {
+	_, err := f.checker.Check(ctx, contract.CheckInput{FeedID: id, ID: store.NewID()})
+	return err
+}
+
+func (f *fixture) publish(path, title string) *publisher.Feed {
+	return f.publisher.Feed(path, publisher.Channel{Title: title}, f.publisher.Posts(3, time.Hour)...)
+}
+
+func (f *fixture) subscribe(url string) store.Feed {
+	return must(f.Feeds.Subscribe(f.t.Context(), "default", url))(f.t)
+}
+
+// answer is a response with its body read.
+type answer struct {
+	*http.Response
+	body string
+}
+
+func (a answer) find(selector string) *goquery.Selection {
+	doc, _ := goquery.NewDocumentFromReader(strings.NewReader(a.body)) // any text is HTML
+	return doc.Find(selector)
+}
+
+// send makes one request and follows no redirect. Headers are given as name, value, name, value.
+func (f *fixture) send(method, path string, form url.Values, headers ...string) answer {
+	req := must(http.NewRequestWithContext(f.t.Context(), method, f.url+path, strings.NewReader(form.Encode())))(f.t)
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	for i := 0; i < len(headers); i += 2 {
+		req.Header.Set(headers[i], headers[i+1])
+	}
+	resp := must(http.DefaultTransport.RoundTrip(req))(f.t)
+	defer func() { _ = resp.Body.Close() }()
+	return answer{resp, string(must(io.ReadAll(resp.Body))(f.t))}
+}
+
+func (f *fixture) visit(path string) answer { return f.send("GET", path, nil) }
+
+func (f *fixture) get(path string) answer {
+	return f.send("GET", path, nil, "Authorization", "Bearer "+token)
+}
+
+func (f *fixture) post(path string, form url.Values) answer {
+	return f.send("POST", path, form, "Authorization", "Bearer "+token)
+}
+
+func wantAll(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	text = strings.Join(strings.Fields(text), " ")
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in %q", part, text)
+		}
+	}
+}

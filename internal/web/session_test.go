@@ -1,0 +1,58 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+)
+
+func TestOnlyThePublishersPagesAreOpen(t *testing.T) {
+	f := newFixture(t, storetest.SQLite(t))
+	id := f.subscribe(f.publish("/feed.xml", "Private").URL()).ID
+	for _, route := range []string{
+		"GET /", "GET /?token=wrong", "GET /?token=", "GET /feeds", "GET /feeds/" + id, "POST /feeds/" + id, "GET /icons/any",
+		"GET /add", "POST /add", "GET /catalog", "POST /catalog", "GET /catalog/" + id, "POST /catalog/" + id,
+	} {
+		method, path, _ := strings.Cut(route, " ")
+		for _, given := range []string{"", "Bearer wrong", "Basic " + token} {
+			if got := f.send(method, path, nil, "Authorization", given); got.StatusCode != http.StatusUnauthorized || strings.Contains(got.body, "Private") {
+				t.Errorf("%s with %q: status %d", route, given, got.StatusCode)
+			}
+		}
+	}
+	for _, path := range []string{"/bot", "/bot/ips.json", "/bot/ips.txt", "/validator", "/robots.txt", "/static/base.css"} {
+		if got := f.visit(path); got.StatusCode != http.StatusOK {
+			t.Errorf("%s: status %d", path, got.StatusCode)
+		}
+	}
+}
+
+func TestTheLinkSignsInWithACookieThatExpires(t *testing.T) {
+	f := newFixture(t, storetest.SQLite(t))
+	got := f.send("GET", "/feeds?q=a&token="+token, nil, "X-Forwarded-Proto", "https")
+	c := got.Cookies()[0]
+	if got.Header.Get("Location") != "/feeds?q=a" || !c.HttpOnly || !c.Secure || c.SameSite != http.SameSiteLaxMode || strings.Contains(c.Value, token) {
+		t.Errorf("sent to %s with %s", got.Header.Get("Location"), c)
+	}
+	status := func(value string) int { return f.send("GET", "/", nil, "Cookie", c.Name+"="+value).StatusCode }
+	if real, prolonged := status(c.Value), status("9"+c.Value); real != http.StatusOK || prolonged != http.StatusUnauthorized {
+		t.Errorf("the cookie gets %d, and with a later end %d", real, prolonged)
+	}
+	if f.ahead.Store(int64(sessionLife)); status(c.Value) != http.StatusUnauthorized {
+		t.Error("the cookie outlives its session")
+	}
+}
+
+func TestSigningInLeadsOnlyToOurOwnPages(t *testing.T) {
+	f := newFixture(t, storetest.SQLite(t))
+	for back, want := range map[string]string{
+		"/feeds?q=a": "/feeds?q=a", "": "/", "//other.test": "/", `/\other.test`: "/", "/\t/other.test": "/", "https://other.test/": "/",
+	} {
+		if got := f.send("POST", "/signin", url.Values{"token": {" " + token + "\n"}, "back": {back}}).Header.Get("Location"); got != want {
+			t.Errorf("%q leads to %q", back, got)
+		}
+	}
+}
