@@ -44,9 +44,9 @@ func (s *Leases) Step(ctx context.Context, feedID string) (contract.Step, error)
 // ask posts a request to the hub. The lease already counts it as unverified, so only a refusal is noted.
 func (s *Leases) ask(ctx context.Context, l *store.Lease) error {
 	resp, err := s.Door.Do(ctx, fetch.Request{Kind: fetch.Hub, URL: l.HubURL, Form: form(l)})
-	defer resp.Close()
 	switch err := err.(type) {
 	case nil:
+		defer resp.Close()
 		if resp.Status/100 == 2 {
 			return nil
 		}
