@@ -18,7 +18,7 @@ const catalogHint = "`tidings catalog list` shows its feeds"
 
 // CatalogCmd keeps the Discover catalogue.
 type CatalogCmd struct {
-	List       CatalogListCmd       `cmd:"" default:"withargs" aliases:"search" help:"List the catalogue, or search it."`
+	List       CatalogListCmd       `cmd:"" aliases:"search" help:"List the catalogue, or search it."`
 	Add        CatalogAddCmd        `cmd:"" help:"Vet feeds and list them. This starts no polling."`
 	Preview    CatalogPreviewCmd    `cmd:"" help:"Show a listed feed's latest entries."`
 	Remove     CatalogRemoveCmd     `cmd:"" help:"Take a feed out of the catalogue. Its readers and entries stay."`

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tidings-fetch/tidings/internal/api/apitest"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/validator"
+)
+
+// wantRun runs a command line, and checks its exit status and that its output holds a text and no control.
+func wantRun(t *testing.T, status int, holds string, args ...string) string {
+	t.Helper()
+	var out strings.Builder
+	got := run(t.Context(), args, Globals{Stdout: &out, Stderr: &out})
+	if got != status || !strings.Contains(out.String(), holds) || strings.ContainsAny(out.String(), "\x1b\u009b\u202e") {
+		t.Errorf("%q: exit %d, want %d with %q:\n%s", args, got, status, holds, &out)
+	}
+	return out.String()
+}
+
+func TestCheckNeedsNoServerAndLeavesNoFiles(t *testing.T) {
+	site, err := publisher.Start("127.0.0.1")
+	apitest.Must(t, err)
+	defer site.Close()
+	home := t.TempDir()
+	t.Setenv("TMPDIR", home)
+	check := func(status int, holds string, args ...string) string {
+		t.Helper()
+		return wantRun(t, status, holds, append([]string{"check", "--data", home, "--loopback-only", "--allow-net", "127.0.0.1"}, args...)...)
+	}
+	clean := site.Feed("/clean", publisher.Channel{Title: "News"}, site.Post(1)).URL()
+	sloppy := site.Handle("/sloppy", publisher.Body("text/xml", "<rss><channel><title>a\x1b[2J\u202eb</title><item><title>\u202e\u009bc</title></item></channel></rss>"))
+	site.Handle("/robots.txt", publisher.Robots("User-agent: Other\nDisallow: /"))
+
+	check(0, "is a clean feed", clean, "--strict")
+	check(0, "warning [no_validators]", sloppy)
+	check(1, "Fix: ", sloppy, "--strict")
+	check(1, "robots_disallowed", clean, "--bot-name", "Other")
+	wantRun(t, 1, "--allow-net", "check", "--loopback-only", clean)
+	var report validator.Report
+	if err := json.Unmarshal([]byte(check(1, "404", site.URL("/missing"), "--json")), &report); err != nil || report.OK {
+		t.Errorf("report = %+v, %v", report, err)
+	}
+	if left, err := os.ReadDir(home); err != nil || len(left) > 0 {
+		t.Errorf("left behind: %v, %v", left, err)
+	}
+}
+
+func TestTheCatalogCommandsGoByURL(t *testing.T) {
+	server := apitest.Start(t, storetest.SQLite(t))
+	t.Setenv("TIDINGS_SERVER", server.URL)
+	t.Setenv("TIDINGS_TOKEN", apitest.Token)
+	url := server.Feed("/birds", "Garden \u202eBirds", 2).URL()
+
+	wantRun(t, 1, "Listed Garden Birds", "catalog", "add", server.Site.URL("/missing"), url, "--category", "Nature")
+	wantRun(t, 0, "Nature", "catalog", "list")
+	wantRun(t, 0, "Garden Birds", "catalog", "search", "BIRD", "garden")
+	wantRun(t, 0, "[]", "catalog", "list", "cars", "--json")
+	wantRun(t, 0, "Nature", "catalog", "categories")
+	wantRun(t, 1, "waiting for a worker", "catalog", "preview", url, "--wait", "0s")
+	wantRun(t, 0, "Added", "add", url)
+	wantRun(t, 0, server.Site.Post(2).Title, "catalog", "preview", url)
+	wantRun(t, 0, "Removed", "catalog", "remove", url)
+	wantRun(t, 1, "tidings catalog list", "catalog", "preview", url)
+}
