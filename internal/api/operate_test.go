@@ -23,6 +23,8 @@ func TestADomainShowsItsTrafficAndRobotsAndCanBeBlocked(t *testing.T) {
 		put(`{"blocked": true}`).has("blocked", true, "requests_per_second", 0.5)
 		put(`{"requests_per_second": null}`).has("blocked", true, "requests_per_second", nil)
 		a.get("/v1/feeds/"+id).has("status", "blocked")
+		a.get("/v1/domains/www.news.test").has("blocked", false, "blocked_by", "news.test")
+		a.get("/v1/domains/fakenews.test").has("blocked_by", nil)
 		a.do("DELETE /v1/domains/news.test", "").is(204)
 		a.do("DELETE /v1/domains/news.test", "").problem(404, "not_found")
 		a.get("/v1/feeds/"+id).has("status", "ok")

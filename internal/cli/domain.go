@@ -42,9 +42,13 @@ func domainRows(domains ...view.Domain) [][]string {
 }
 
 func domainFacts(d view.DomainReport) [][]string {
+	blocked := yesNo(d.Blocked)
+	if by := view.Value(d.BlockedBy); by != "" && by != d.Name {
+		blocked = "yes, with all of " + by
+	}
 	rows := facts(
 		row("Domain", d.Name),
-		row("Blocked", yesNo(d.Blocked)),
+		row("Blocked", blocked),
 		row("Rate", rateOf(d.Domain)),
 		row("Requests", fmt.Sprintf("%d this hour, %d in the last day, %d in flight", d.Traffic.ThisHour, d.Traffic.LastDay, d.Traffic.InFlight)),
 		row("Last request", when(d.Traffic.LastRequestAt)),

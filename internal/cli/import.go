@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,9 @@ import (
 	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
+
+// longUpload is the size past which the server needs seconds to answer.
+const longUpload = 1 << 20
 
 // ImportCmd subscribes to all that a file names.
 type ImportCmd struct {
@@ -43,7 +47,7 @@ func (c *ImportCmd) Run(ctx context.Context, g *Globals) error {
 		}
 	}
 	if skipped == job.Total {
-		return fmt.Errorf("%s names no feed; give an OPML file or a list of URLs", c.File)
+		return errors.New("the file names no feed; give an OPML file or a list of URLs")
 	}
 	if !c.NoWait && !job.Done {
 		finished, err := watch(ctx, g, job)
@@ -68,9 +72,12 @@ func (c *ImportCmd) upload(ctx context.Context, g *Globals) (view.Import, error)
 	case err != nil:
 		return view.Import{}, fmt.Errorf("%w; give an OPML file or a list of URLs", err)
 	case len(file) == 0:
-		return view.Import{}, fmt.Errorf("%s is empty; give an OPML file or a list of URLs", c.File)
+		return view.Import{}, errors.New("the file is empty; give an OPML file or a list of URLs")
 	case len(file) > opml.MaxSize:
-		return view.Import{}, fmt.Errorf("%s is larger than %d MB; split it", c.File, opml.MaxSize>>20)
+		return view.Import{}, fmt.Errorf("the file is larger than %d MB; split it", opml.MaxSize>>20)
+	}
+	if len(file) > longUpload {
+		g.note("Subscribing; a file of this size takes a while.")
 	}
 	answer, err := g.send(ctx, http.MethodPost, apiPath("readers", c.Reader, "opml"), "text/x-opml", file)
 	if err != nil {

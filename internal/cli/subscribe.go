@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -25,6 +27,9 @@ func (c *AddCmd) Run(ctx context.Context, g *Globals) (failed error) {
 	for _, url := range c.URLs {
 		added, err := call[view.OneFeed](ctx, g, http.MethodPost, apiPath("subscriptions"), view.Subscription{Reader: c.Reader, URL: url})
 		if problem, ok := errors.AsType[*view.Problem](err); ok {
+			if problem.Code == string(feeds.InvalidURL) { // the other refusals name the URL themselves
+				problem.Detail = feedurl.Display(url) + ": " + problem.Detail
+			}
 			g.warn("%s", problem.Detail)
 			failed = errReported
 			continue

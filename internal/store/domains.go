@@ -28,8 +28,10 @@ type DomainChange struct {
 // DomainReport is what we know of a domain.
 type DomainReport struct {
 	Domain
-	Traffic Traffic
-	Robots  []RobotsFile // the domain's own first, then some of its subdomains'
+	// BlockedBy is the widest blocked domain that covers this one, which may be itself.
+	BlockedBy string
+	Traffic   Traffic
+	Robots    []RobotsFile // the domain's own first, then some of its subdomains'
 }
 
 // Traffic counts our requests to the sites that a domain is part of or covers.
@@ -102,6 +104,10 @@ func (q queries) Domain(ctx context.Context, domain string, now time.Time) (Doma
 	}
 	settings.Domain = domain
 	report := DomainReport{Domain: settings}
+	if report.BlockedBy, err = one(ctx, q, value[string], `SELECT domain FROM domains WHERE blocked AND `+hostUnder("$1", "domain")+`
+		ORDER BY length(domain) LIMIT 1`, domain); err != nil && !errors.Is(err, ErrNotFound) {
+		return DomainReport{}, err
+	}
 	if report.Traffic, err = q.traffic(ctx, domain, feedurl.Site(domain), now); err != nil {
 		return DomainReport{}, err
 	}

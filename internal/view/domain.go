@@ -28,8 +28,9 @@ type DomainChange struct {
 // DomainReport is all that is known of a domain.
 type DomainReport struct {
 	Domain
-	Traffic Traffic      `json:"traffic"`
-	Robots  []RobotsFile `json:"robots" doc:"The domain's own file first, then some of its subdomains'."`
+	BlockedBy *string      `json:"blocked_by" doc:"The blocked domain that covers this one: itself, or one above it."`
+	Traffic   Traffic      `json:"traffic"`
+	Robots    []RobotsFile `json:"robots" doc:"The domain's own file first, then some of its subdomains'."`
 }
 
 // Traffic counts our requests.
@@ -58,8 +59,9 @@ func DomainOf(d store.Domain) Domain { return Domain{d.Domain, d.Blocked, OrNull
 func DomainReportOf(r store.DomainReport) DomainReport {
 	t := r.Traffic
 	return DomainReport{
-		Domain:  DomainOf(r.Domain),
-		Traffic: Traffic{t.ThisHour, t.LastDay, t.InFlight, Time(t.LastRequestAt), Time(t.PausedUntil)},
+		Domain:    DomainOf(r.Domain),
+		BlockedBy: OrNull(r.BlockedBy),
+		Traffic:   Traffic{t.ThisHour, t.LastDay, t.InFlight, Time(t.LastRequestAt), Time(t.PausedUntil)},
 		Robots: Each(r.Robots, func(f store.RobotsFile) RobotsFile {
 			return RobotsFile{f.Origin + "/robots.txt", OrNull(f.Status), OrNull(f.Error), f.FetchedAt.UTC(), f.ExpiresAt.UTC(), OrNull(string(f.Body))}
 		}),
