@@ -80,8 +80,14 @@ func (q queries) SearchFeeds(ctx context.Context, search FeedSearch, now time.Ti
 		}
 		where += ` AND (` + holds("name_key", Fold(word)) + ` OR ` + inURL + `)`
 	}
+	order := `name_key`
+	if q.postgres && len(search.Words) > 0 {
+		// Checks keep the table's pages dirty, so PostgreSQL would visit each row that it finds in the
+		// index. For a rare word, reading the table straight through is several times quicker.
+		order += ` || ''`
+	}
 	return all(ctx, q, (*Feed).fields, selectFeeds+`WHERE f.id IN (
-		SELECT id FROM feeds WHERE `+where+` ORDER BY name_key, id LIMIT $2) GROUP BY f.id ORDER BY f.name_key, f.id`, args...)
+		SELECT id FROM feeds WHERE `+where+` ORDER BY `+order+`, id LIMIT $2) GROUP BY f.id ORDER BY f.name_key, f.id`, args...)
 }
 
 // urlParts takes a word for a piece of a URL, and spells its host as stored ones are.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/tidings-fetch/tidings/internal/botauth"
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/ingest"
@@ -35,7 +33,7 @@ type botFigures struct {
 	Silent, Dormant, IconRefresh, IconRetry                 time.Duration
 	MaxCrawlDelay, MaxRetryAfter, DefaultHold, MaxHold      time.Duration
 	RobotsLife, RobotsRetry, HeadersTimeout, RequestTimeout time.Duration
-	FeedLimit, PageLimit                                    string
+	FeedMB, PageMB                                          int
 }
 
 var figures = botFigures{
@@ -44,7 +42,7 @@ var figures = botFigures{
 	Silent: schedule.SilentInterval, Dormant: schedule.DormantInterval, IconRefresh: schedule.IconRefresh, IconRetry: schedule.IconRetry,
 	MaxCrawlDelay: robots.MaxCrawlDelay, MaxRetryAfter: fetch.MaxRetryAfter, DefaultHold: pace.DefaultHold, MaxHold: pace.MaxHold,
 	RobotsLife: fetch.RobotsLife, RobotsRetry: fetch.RobotsRetry, HeadersTimeout: fetch.HeadersTimeout, RequestTimeout: fetch.TotalTimeout,
-	FeedLimit: humanize.IBytes(fetch.MaxFeedBytes), PageLimit: humanize.IBytes(fetch.MaxPageBytes),
+	FeedMB: fetch.MaxFeedBytes >> 20, PageMB: fetch.MaxPageBytes >> 20,
 }
 
 func (s *site) bot(w http.ResponseWriter, r *http.Request) (err error) {

@@ -78,7 +78,7 @@ func addsBoostsAndRefreshes(t *testing.T, b tab, f *fixture) {
 	b.sees("#delivery", "3 posts in the last 30 days")
 
 	feed.Publish(publisher.Entry{GUID: "new", Title: "Just in", Date: time.Now(), Image: f.publisher.Handle("/new.png", publisher.Icon("new"))})
-	b.click("[value=refresh]", 200)
+	b.refresh()
 	b.sees("#entries li:first-child", "Just in")
 	if b.loadImages("#entries li:first-child img") != 1 {
 		t.Error("the thumbnail does not show")
@@ -88,7 +88,7 @@ func addsBoostsAndRefreshes(t *testing.T, b tab, f *fixture) {
 	}
 
 	f.publisher.Handle("/feed.xml", publisher.Status(http.StatusServiceUnavailable, "Retry-After", "7200"))
-	b.click("[value=refresh]", 200)
+	b.refresh()
 	b.click("[value=refresh]", 409)
 	b.sees("[role=alert]", "Cannot refresh", "Retry-After")
 	b.click("nav a[href='/']", 200)
@@ -98,6 +98,12 @@ func addsBoostsAndRefreshes(t *testing.T, b tab, f *fixture) {
 	b.sees("tbody", "Café Notes", "Failing")
 	b.click(".chips a[href*='status=ok']", 200)
 	b.sees("main", "No feed matches")
+}
+
+// refresh presses the button, and waits until the page has reloaded itself.
+func (b tab) refresh() {
+	b.click("[value=refresh]", 200)
+	b.do(chromedp.WaitReady(chromedp.CSS("body:not(:has([role=status])) footer")))
 }
 
 func vetsPreviewsAndFollows(t *testing.T, b tab, f *fixture) {

@@ -55,7 +55,7 @@ func TestTheOverviewSumsUpItsPeriod(t *testing.T) {
 		for path, n := range map[string]int{"/?last=hour": 1, "/": 2, "/?last=week": 3} {
 			page := f.get(path)
 			wantAll(t, page.find("#outcomes .legend").Text(), fmt.Sprintf("Updated %d,000 Unchanged 0 Failed %[1]d", n))
-			wantAll(t, page.find("#lateness").Text(), fmt.Sprint("under 30 s", n))
+			wantAll(t, page.find("#lateness").Text(), fmt.Sprint("5 s to 30 s", n))
 			wantAll(t, page.find("#workers li").Text(), "203.0.113.1", "static")
 			if bars, warnings := page.find("rect.updated").Length(), page.find(".banner").Length(); bars != n || warnings != 0 {
 				t.Errorf("%s has %d bars and %d warnings", path, bars, warnings)

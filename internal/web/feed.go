@@ -27,7 +27,7 @@ type feedPage struct {
 
 func (s *site) feed(w http.ResponseWriter, r *http.Request) error {
 	if field(r, "done") == "refresh" {
-		w.Header().Set("Refresh", "3; url="+r.URL.EscapedPath())
+		w.Header().Set("Refresh", "2; url="+r.URL.EscapedPath())
 	}
 	return s.showFeed(w, r, nil)
 }

@@ -53,8 +53,10 @@ func (s *site) feedList(w http.ResponseWriter, r *http.Request) (err error) {
 		return &problem{http.StatusUnprocessableEntity, "That search is too long",
 			fmt.Sprintf("A search has at most %d words and %s.", catalog.MaxWords, size(maxQuery))}
 	}
-	if p.Counts, err = s.store.FeedCounts(ctx); err != nil {
-		return err
+	if p.Query == "" { // beside a search, counts of all feeds would mislead
+		if p.Counts, err = s.store.FeedCounts(ctx); err != nil {
+			return err
+		}
 	}
 	// One more than a page shows whether there is another.
 	found, err := s.store.SearchFeeds(ctx, store.FeedSearch{Words: words, Status: p.Status, After: field(r, "after"), Limit: feedsPerPage + 1}, s.Feeds.Now())

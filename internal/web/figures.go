@@ -83,9 +83,14 @@ func lateness(t store.Tally) (bands []band) {
 		return nil
 	}
 	for i, n := range t.Late {
-		name := "later"
-		if i < len(store.LateBounds) {
-			name = "under " + brief(store.LateBounds[i])
+		var name string
+		switch bounds := store.LateBounds; i {
+		case 0:
+			name = "under " + brief(bounds[i])
+		case len(bounds):
+			name = "over " + brief(bounds[i-1])
+		default:
+			name = brief(bounds[i-1]) + " to " + brief(bounds[i])
 		}
 		bands = append(bands, band{name, n, 100 * percent(n) / percent(all)})
 	}

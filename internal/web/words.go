@@ -28,6 +28,7 @@ func templateFuncs(now func() time.Time) template.FuncMap {
 		"seconds":  func(n int64) time.Duration { return time.Duration(n) * time.Second },
 		"relative": func(t time.Time) string { return relative(t, now()) },
 		"status":   func(s contract.Status) string { return statusNames[s] },
+		"format":   strings.NewReplacer("rss", "RSS", "atom", "Atom", "json", "JSON Feed").Replace,
 		"summary": func(c analytics.Check) string {
 			return feeds.Summarize(&store.Check{Outcome: c.Outcome, Status: c.Status, NewEntries: c.NewEntries})
 		},
@@ -75,7 +76,7 @@ func brief(d time.Duration) string {
 func relative(t, now time.Time) string {
 	switch d := t.Sub(now); {
 	case d.Abs() < 2*time.Second:
-		return "now"
+		return "just now"
 	case d.Abs() > 60*24*time.Hour:
 		return t.UTC().Format("2 Jan 2006")
 	case d > 0:

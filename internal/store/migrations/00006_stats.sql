@@ -19,7 +19,7 @@ CREATE TABLE stats (
 );
 
 -- The dashboard lists feeds by their folded title, or by their host until they have one.
--- A search reads these indexes alone, and the check of a healthy feed writes to neither.
+-- The check of a healthy feed writes to neither index.
 ALTER TABLE feeds ADD COLUMN name_key TEXT NOT NULL DEFAULT '';
 CREATE INDEX feeds_by_name ON feeds (name_key, id, host) WHERE merged_into = '';
 CREATE INDEX feeds_not_ok_by_name ON feeds (status, name_key, id, host) WHERE merged_into = '' AND status <> 'ok';
