@@ -38,6 +38,7 @@ func Webhook(ctx workflow.Context, in contract.Input) (string, error) {
 func chore(ctx workflow.Context, kind contract.Kind, in contract.Input, summary string) (string, error) {
 	wake := workflow.GetSignalChannel(ctx, contract.SignalWake)
 	var t timer
+	var waitedFor time.Time
 	for workflow.GetInfo(ctx).GetCurrentHistoryLength() < maxHistory {
 		drain(wake)
 		var step contract.Step
@@ -53,7 +54,12 @@ func chore(ctx workflow.Context, kind contract.Kind, in contract.Input, summary 
 		}
 		// Rounded up, so that the Web UI shows 30s and not 29.987s.
 		now := workflow.Now(ctx)
-		t.set(ctx, now.Add((step.Next.Sub(now) + time.Second - 1).Truncate(time.Second)), step.Summary)
+		wait := (step.Next.Sub(now) + time.Second - 1).Truncate(time.Second)
+		if step.Next.Equal(waitedFor) {
+			wait = max(wait, time.Second) // the worker's clock is behind Temporal's
+		}
+		waitedFor = step.Next
+		t.set(ctx, now.Add(wait), step.Summary)
 		if err := workflow.Await(ctx, func() bool { return t.fired() || wake.Len() > 0 }); err != nil {
 			return "", err
 		}

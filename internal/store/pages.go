@@ -85,6 +85,11 @@ func (tx *Tx) SettlePage(ctx context.Context, id, imageURL string, now time.Time
 	return tx.DropWakeup(ctx, contract.Thumbnail, id)
 }
 
+// AbandonPage ends the wait for a page without an answer, so the next entry that links to it asks anew.
+func (tx *Tx) AbandonPage(ctx context.Context, id string, now time.Time) error {
+	return tx.SettlePage(ctx, id, "", now.Add(-pageMemory))
+}
+
 // PrunePages forgets the answers that no longer stand.
 func (tx *Tx) PrunePages(ctx context.Context, now time.Time) error {
 	return tx.run(ctx, `DELETE FROM pages WHERE settled_at BETWEEN 1 AND $1`, now.Add(-pageMemory))

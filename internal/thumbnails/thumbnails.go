@@ -51,7 +51,9 @@ func (f *Finder) Step(ctx context.Context, id string) (contract.Step, error) {
 	case !wanted && page.NextAt.IsZero():
 		return f.postpone(ctx, page, f.Now().Add(unwantedGrace), "waiting for a reader")
 	case !wanted:
-		return f.settle(ctx, id, outcome{summary: "no reader is waiting"})
+		return contract.Step{Summary: "no reader is waiting"}, f.Store.Write(ctx, func(tx *store.Tx) error {
+			return tx.AbandonPage(ctx, id, f.Now())
+		})
 	}
 
 	resp, err := f.Door.Do(ctx, fetch.Request{Kind: fetch.Page, URL: page.URL, Turn: page.NextAt, OwnRetry: page.Tries > 0})
