@@ -1,0 +1,148 @@
+package feeds_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/feeds/feedstest"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/store/storetest"
+)
+
+const day = 24 * time.Hour
+
+// rig stands in for the workflows: it notes their signals, and makes checks as they would.
+type rig struct {
+	*feedstest.Rig
+	skipped atomic.Int64
+	// ways has the checker of each task queue that has a worker.
+	ways map[contract.Way]*feeds.Checker
+
+	mu      sync.Mutex
+	signals []string
+	// told is all else that would have gone to Temporal.
+	told []contract.CheckResult
+}
+
+func newRig(t *testing.T) *rig { return rigOn(t, storetest.SQLite(t)) }
+
+func onBoth(t *testing.T, test func(*testing.T, *rig)) {
+	storetest.Each(t, func(t *testing.T, st *store.Store) { test(t, rigOn(t, st)) })
+}
+
+func rigOn(t *testing.T, st *store.Store) *rig {
+	r := &rig{}
+	r.Rig = feedstest.New(t, st, func() time.Time { return time.Now().Add(time.Duration(r.skipped.Load())) }, (*signals)(r))
+	r.ways = map[contract.Way]*feeds.Checker{contract.Plain: r.Checker}
+	return r
+}
+
+type signals rig
+
+func (s *signals) Wake(_ context.Context, kind contract.Kind, id, label string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.signals = append(s.signals, "wake "+kind.WorkflowID(id)+" "+label)
+	return nil
+}
+
+func (s *signals) Refresh(_ context.Context, id string) error {
+	s.signals = append(s.signals, "refresh "+id)
+	return nil
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func same[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+// codeOf returns a refusal's code, or the text of any other error.
+func codeOf(err error) feeds.Code {
+	if refusal, ok := errors.AsType[*feeds.Refusal](err); ok {
+		return refusal.Code
+	}
+	if err != nil {
+		return feeds.Code(err.Error())
+	}
+	return ""
+}
+
+func (r *rig) skip(d time.Duration) { r.skipped.Add(int64(d)) }
+
+// news is a feed of three posts at /feed, which ann follows.
+func (r *rig) news() (*publisher.Feed, string) {
+	feed := r.Site.Feed("/feed", publisher.Channel{Title: "News"}, r.Site.Posts(3, time.Hour)...)
+	return feed, r.Follow(feed.URL(), "ann")
+}
+
+func (r *rig) asked() publisher.Requests { return r.Site.Requests().Path("/feed") }
+
+func (r *rig) state(id string) *contract.FeedState { return must(r.Checker.Sync(r.Ctx, id)) }
+
+// refresh checks a feed now.
+func (r *rig) refresh(id string) *contract.FeedState {
+	return r.run(contract.CheckInput{FeedID: id, ID: store.NewID(), Way: r.state(id).Way})
+}
+
+// tick skips to a feed's next check and makes it.
+func (r *rig) tick(id string) *contract.FeedState {
+	state := r.state(id)
+	due := *state.Schedule.NextCheckAt
+	r.skip(max(due.Sub(r.Now()), 0))
+	return r.run(contract.CheckInput{FeedID: id, ID: store.NewID(), Way: state.Way, Due: due})
+}
+
+func (r *rig) run(in contract.CheckInput) *contract.FeedState {
+	for {
+		checker := r.ways[in.Way]
+		if checker == nil {
+			in.Missing, in.Way = append(in.Missing, in.Way), contract.Plain
+			continue
+		}
+		result := must(checker.Check(r.Ctx, in))
+		if r.told = append(r.told, result); result.Again == nil {
+			return result.State
+		}
+		if in = *result.Again; result.State != nil {
+			in.Due = *result.State.Schedule.NextCheckAt
+			r.skip(in.Due.Sub(r.Now()))
+		}
+	}
+}
+
+func (r *rig) checks(id string) []store.Check { return must(r.Store.Checks(r.Ctx, id, 0, 100)) }
+
+func (r *rig) count(filter store.LogFilter) int { return len(r.Entries(filter)) }
+
+// robots replaces the site's robots.txt, and has it asked for anew.
+func (r *rig) robots(text string) {
+	r.Site.Handle("/robots.txt", publisher.Robots(text))
+	r.OK(r.Store.PutDomain(r.Ctx, "127.0.0.1", store.DomainChange{}))
+}
+
+// fixed answers 200 with the feed and these headers, whatever the request's conditions.
+func fixed(feed *publisher.Feed, headers ...string) http.Handler {
+	return publisher.WithHeaders(publisher.Body("application/rss+xml", feed.Bytes()), headers...)
+}
+
+func page(feedURL string) http.Handler {
+	return publisher.Body("text/html", `<!doctype html><html><head><link rel="alternate" type="application/rss+xml" href="`+feedURL+`">`)
+}

@@ -1,0 +1,131 @@
+package feeds_test
+
+import (
+	"net/http"
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+// The publisher tells the ways apart by their addresses.
+const first, second, browser = "127.0.0.11", "127.0.0.12", "127.0.0.13"
+
+// fleet adds two static workers, of which the first takes the plain way, and one for the browser's queue.
+func (r *rig) fleet() {
+	for source, way := range map[string]contract.Way{first: first, second: second, browser: contract.Browser} {
+		r.ways[way] = &feeds.Checker{Base: r.Base, Way: way, Door: r.NewDoor(fetch.Config{SourceIP: netip.MustParseAddr(source)})}
+		w := store.Worker{ID: source, Address: source, Pools: []contract.Pool{contract.PoolStatic}, SeenAt: store.Forever}
+		if way == contract.Browser {
+			w.Pools[0] = contract.PoolBrowser
+		}
+		r.OK(r.Store.Beat(r.Ctx, w))
+	}
+	r.ways[contract.Plain] = r.ways[first]
+}
+
+// sources makes a check, and returns where its requests came from.
+func (r *rig) sources(id string) (from []string) {
+	r.Site.Forget()
+	r.refresh(id)
+	for _, req := range r.asked() {
+		// HTTP itself repeats a request that a reused connection dropped.
+		if len(from) == 0 || from[len(from)-1] != req.Source || req.Status != 0 {
+			from = append(from, req.Source)
+		}
+	}
+	return from
+}
+
+func TestWhichFailuresAreTriedAnotherWay(t *testing.T) {
+	once, twice, thrice := []string{first}, []string{first, second}, []string{first, second, browser}
+	for name, c := range map[string]struct {
+		answer http.Handler
+		want   []string
+	}{
+		"403":                    {publisher.Status(403), thrice},
+		"challenge with 200":     {publisher.Challenge(200, nil), thrice},
+		"challenge with 503":     {publisher.Challenge(503, nil), thrice},
+		"dropped":                {publisher.Drop(), twice},
+		"401":                    {publisher.Status(401), once},
+		"404":                    {publisher.Status(404), once},
+		"410":                    {publisher.Status(410), once},
+		"429":                    {publisher.Status(429), once},
+		"challenge with 429":     {publisher.Challenge(429, nil), once},
+		"451":                    {publisher.Status(451), once},
+		"500":                    {publisher.Status(500), once},
+		"503":                    {publisher.Status(503), once},
+		"403, then a clear word": {publisher.Sequence(publisher.Status(403), publisher.Status(404)), twice},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			_, id := r.news()
+			r.fleet()
+			r.Site.Handle("/feed", c.answer)
+			same(t, "sources", r.sources(id), c.want)
+			same(t, "failures and checks", [2]int{r.Row(id).Failures, len(r.checks(id))}, [2]int{1, 2})
+		})
+	}
+}
+
+func TestWayThatWorkedGoesFirstForAWeek(t *testing.T) {
+	for _, all := range [][]string{{first, second}, {first, second, browser}} {
+		r := newRig(t)
+		feed, id := r.news()
+		r.fleet()
+		refused, working := all[:len(all)-1], all[len(all)-1:]
+		r.Site.Handle("/feed", publisher.Refuse(feed, refused...))
+		same(t, "at first", r.sources(id), all)
+		same(t, "failures", r.Row(id).Failures, 0)
+		r.skip(6 * day)
+		same(t, "within the week", r.sources(id), working)
+		r.skip(day)
+		same(t, "after the week", r.sources(id), all)
+		r.Site.Handle("/feed", publisher.Refuse(feed, working...))
+		same(t, "when it fails", r.sources(id), append(working, first))
+		same(t, "after that", r.sources(id), []string{first})
+	}
+}
+
+func TestOnlyThePlainWayForAWeekAfterAllFailed(t *testing.T) {
+	r := newRig(t)
+	_, id := r.news()
+	r.fleet()
+	r.Site.Handle("/feed", publisher.Status(403))
+	r.refresh(id)
+	r.skip(7*day - time.Hour)
+	same(t, "within the week", r.sources(id), []string{first})
+	r.skip(time.Hour)
+	same(t, "after the week", r.sources(id), []string{first, second, browser})
+}
+
+func TestWaysWithoutAWorkerAreLeftOut(t *testing.T) {
+	r := newRig(t)
+	_, id := r.news()
+	r.fleet()
+	delete(r.ways, second)
+	delete(r.ways, contract.Browser)
+	r.Site.Handle("/feed", publisher.Status(403))
+	same(t, "sources", r.sources(id), []string{first})
+	same(t, "status", r.checks(id)[0].Status, 403)
+}
+
+func TestSecondTryWaitsOutTheCrawlDelay(t *testing.T) {
+	r := newRig(t)
+	feed, id := r.news()
+	r.fleet()
+	r.robots("User-agent: *\nCrawl-delay: 60")
+	r.refresh(id)
+	r.tick(id)
+	r.skip(time.Hour)
+	r.Site.Handle("/feed", publisher.Refuse(feed, first))
+	began := r.Now()
+	same(t, "sources", r.sources(id), []string{first, second})
+	same(t, "took", r.Now().Sub(began).Truncate(time.Minute), time.Minute)
+	same(t, "via", r.checks(id)[0].Via, second)
+}
