@@ -1,0 +1,110 @@
+package workflows_test
+
+import (
+	"bytes"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/store"
+)
+
+var iconPaths = []string{"/icon.png", "/favicon.ico", "/apple-touch-icon.png", "/apple-touch-icon-precomposed.png"}
+
+func image(name string) http.Handler { return publisher.Body("text/plain", publisher.PNG(name, 4, 4)) }
+
+// iconRequests lets time pass, runs the icons' workflows, and returns the icons asked for since the last call.
+func (w *world) iconRequests(after time.Duration) []string {
+	w.setClock(w.Now().Add(after))
+	for range 2 { // a declared icon that fails wakes its site's
+		w.setClock(w.Now().Add(10 * second))
+		w.sweep(contract.Icon, 0)
+	}
+	defer w.Site.Forget()
+	return w.Site.Requests().Where(func(r publisher.Request) bool { return strings.Contains(r.Path, "icon") }).Paths()
+}
+
+func (w *world) expectIcon(feedID, name string) {
+	w.T.Helper()
+	icon, err := w.Store.IconImage(w.Ctx, w.Row(feedID).IconID)
+	if err != nil || icon.MediaType != "image/png" || !bytes.Equal(icon.Data, publisher.PNG(name, 4, 4)) {
+		w.T.Errorf("the icon is not %s: %q, %v", name, icon.MediaType, err)
+	}
+}
+
+// imported adds a feed as an import does, which leaves its icon to the workflows.
+func (w *world) imported(url string) string {
+	must(w.Import(w.Ctx, "ann", []byte(url)))
+	id := must(w.Store.FeedID(w.Ctx, url))
+	must(w.Checker.Check(w.Ctx, contract.CheckInput{FeedID: id, ID: store.NewID()}))
+	return id
+}
+
+func TestFirstRealImageInOrderIsTheIcon(t *testing.T) {
+	for first, path := range iconPaths {
+		for _, how := range []string{"added", "imported"} {
+			t.Run(how+path, func(t *testing.T) {
+				w := newWorld(t)
+				w.Site.Handle("*", publisher.WithHeaders(publisher.Article("Not found", ""), "Content-Type", "image/png"))
+				for _, path := range iconPaths[first:] {
+					w.Site.Handle(path, image(path))
+				}
+				url := w.Site.Feed("/feed", publisher.Channel{Icon: w.Site.URL(iconPaths[0])}).URL()
+				if how == "added" {
+					w.Follow(url, "ann")
+				}
+				id := w.imported(url)
+				same(t, "requests", w.iconRequests(0), iconPaths[:first+1])
+				w.expectIcon(id, path)
+			})
+		}
+	}
+}
+
+func TestFeedsOfOneSiteShareItsIcon(t *testing.T) {
+	w := newWorld(t)
+	w.Site.Handle("/favicon.ico", image("site"))
+	ids := []string{
+		w.Follow(w.Site.Feed("/a", publisher.Channel{}).URL(), "ann"),
+		w.Follow(w.Site.Feed("/b", publisher.Channel{Link: w.Site.URL("/blog/")}).URL(), "ann"),
+		w.imported(w.Site.Feed("/c", publisher.Channel{Icon: w.Site.URL("/icon.png")}).URL()),
+	}
+	same(t, "requests", slices.Sorted(slices.Values(w.iconRequests(0))), []string{"/favicon.ico", "/icon.png"})
+	for _, id := range ids {
+		w.expectIcon(id, "site")
+	}
+}
+
+func TestIconIsRefreshedAndAFailureKeepsTheOldOne(t *testing.T) {
+	w := newWorld(t)
+	id := w.imported(w.Site.Feed("/feed", publisher.Channel{}).URL())
+	same(t, "with none", w.iconRequests(0), iconPaths[1:])
+	w.Site.Handle("/favicon.ico", publisher.Sequence(image("old"), publisher.Status(500), image("new")))
+	same(t, "within 7 days", len(w.iconRequests(7*day-minute)), 0)
+	same(t, "after 7 days", w.iconRequests(minute), iconPaths[1:2])
+	same(t, "within 30 days", len(w.iconRequests(30*day-minute)), 0)
+	same(t, "after 30 days", w.iconRequests(minute), iconPaths[1:])
+	w.expectIcon(id, "old")
+	w.iconRequests(7 * day)
+	w.expectIcon(id, "new")
+
+	w.OK(w.Unsubscribe(w.Ctx, "ann", id))
+	same(t, "with no reader", len(w.iconRequests(90*day)), 0)
+}
+
+func TestIconSearchWaitsOutTheCrawlDelay(t *testing.T) {
+	w := newWorld(t)
+	id := w.imported(w.Site.Feed("/feed", publisher.Channel{}).URL())
+	w.Site.Handle("/robots.txt", publisher.Robots("User-agent: *\nCrawl-delay: 60\nDisallow: /favicon.ico"))
+	w.Site.Handle(iconPaths[3], image("last"))
+	began := w.Now().Add(2 * day)
+	same(t, "requests", w.iconRequests(2*day), iconPaths[2:])
+	if took := w.Now().Sub(began); took < minute {
+		t.Errorf("took only %v", took)
+	}
+	w.expectIcon(id, "last")
+}
