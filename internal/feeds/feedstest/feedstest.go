@@ -1,16 +1,14 @@
-// Package feedstest assembles the use cases on a real store and door, for tests that need no Temporal.
+// Package feedstest assembles the use cases on a real store, door and publisher, with a clock that the test sets.
 package feedstest
 
 import (
 	"context"
 	"log/slog"
 	"net/netip"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/botauth"
-	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/icons"
@@ -18,72 +16,88 @@ import (
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
-// Rig is a Service, a Checker and a site to fetch from. Its door reaches 127.0.0.2 and nothing else.
+// Rig is one process without Temporal. Its helpers end the test at the first error.
 type Rig struct {
 	*feeds.Service
 	Checker *feeds.Checker
 	Site    *publisher.Site
-	ahead   atomic.Int64
+	T       *testing.T
+	Ctx     context.Context
 }
 
-// New builds a rig that lasts until the test ends.
-func New(t testing.TB, st *store.Store) *Rig {
-	t.Helper()
-	site, err := publisher.Start("127.0.0.2")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(site.Close)
-	r := &Rig{Site: site}
-	now := func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
-	door, err := fetch.New(fetch.Config{
-		Store: st, Identity: botauth.New(st, now), Now: now,
-		AllowNets: []netip.Prefix{netip.MustParsePrefix("127.0.0.2/32")}, LoopbackOnly: true,
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(door.Close)
-	base, log := feeds.Base{Store: st, Now: now, Observe: func(feeds.Event) {}}, slog.New(slog.DiscardHandler)
-	r.Checker = &feeds.Checker{Base: base, Door: door}
-	r.Service = &feeds.Service{
-		Base: base, Door: door, Workflows: noWorkflows{}, Log: log,
-		Icons: &icons.Finder{Store: st, Door: door, Now: now, Log: log},
-	}
+// New starts a publisher on 127.0.0.1.
+func New(t *testing.T, st *store.Store, now func() time.Time, workflows feeds.Workflows) *Rig {
+	r := &Rig{T: t, Ctx: t.Context()}
+	base := feeds.Base{Store: st, Now: now, Observe: func(feeds.Event) {}}
+	r.Service = &feeds.Service{Base: base, Workflows: workflows, Log: slog.New(slog.DiscardHandler)}
+	r.OK(botauth.New(st, now).Configure(r.Ctx, store.BotProfile{Name: "Tidings"}))
+	r.Door = r.NewDoor(fetch.Config{})
+	r.Icons = &icons.Finder{Store: st, Door: r.Door, Now: now, Log: r.Log}
+	r.Checker = &feeds.Checker{Base: base, Door: r.Door}
+	r.Site = r.NewSite("127.0.0.1")
 	return r
 }
 
-// Skip moves the rig's clock forward.
-func (r *Rig) Skip(d time.Duration) { r.ahead.Add(int64(d)) }
-
-// Follow subscribes a reader.
-func (r *Rig) Follow(t testing.TB, reader, url string) store.Feed {
-	t.Helper()
-	f, err := r.Subscribe(t.Context(), reader, url)
-	if err != nil {
-		t.Fatal(err)
+// NewDoor opens a door that reaches only loopback.
+func (r *Rig) NewDoor(c fetch.Config) *fetch.Client {
+	c.Store, c.Identity, c.Now, c.LoopbackOnly = r.Store, botauth.New(r.Store, r.Now), r.Now, true
+	if c.AllowNets == nil {
+		c.AllowNets = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
 	}
+	door, err := fetch.New(c)
+	r.OK(err)
+	r.T.Cleanup(door.Close)
+	return door
+}
+
+// NewSite starts a publisher that takes requests with no gap between them.
+func (r *Rig) NewSite(address string) *publisher.Site {
+	site, err := publisher.Start(address)
+	r.OK(err)
+	r.T.Cleanup(site.Close)
+	r.OK(r.Store.PutDomain(r.Ctx, address, store.DomainChange{RequestsPerSecond: new(5000.0)}))
+	return site
+}
+
+// OK ends the test on an error.
+func (r *Rig) OK(err error) {
+	r.T.Helper()
+	if err != nil {
+		r.T.Fatal(err)
+	}
+}
+
+// Follow subscribes readers to a URL, and returns the feed's id.
+func (r *Rig) Follow(url string, readers ...string) (id string) {
+	r.T.Helper()
+	for _, reader := range readers {
+		f, err := r.Subscribe(r.Ctx, reader, url)
+		r.OK(err)
+		id = f.ID
+	}
+	return id
+}
+
+// SetPlan changes a reader's plan.
+func (r *Rig) SetPlan(reader string, plan store.Plan) {
+	r.T.Helper()
+	_, err := r.PutReader(r.Ctx, reader, feeds.ReaderChange{Plan: &plan})
+	r.OK(err)
+}
+
+// Row reads the feed that answers for an id.
+func (r *Rig) Row(id string) store.Feed {
+	r.T.Helper()
+	f, err := r.Feed(r.Ctx, id)
+	r.OK(err)
 	return f
 }
 
-// Check checks a feed as a refresh would, a few seconds on so that the site's pace allows it.
-func (r *Rig) Check(t testing.TB, id string) {
-	t.Helper()
-	r.Skip(2 * time.Second)
-	if _, err := r.Checker.Check(t.Context(), contract.CheckInput{FeedID: id, ID: store.NewID()}); err != nil {
-		t.Fatal(err)
-	}
+// Entries reads the log.
+func (r *Rig) Entries(filter store.LogFilter) []store.Entry {
+	r.T.Helper()
+	filter.Limit = 1000
+	entries, _, err := r.Store.Log(r.Ctx, filter)
+	r.OK(err)
+	return entries
 }
-
-// Write runs a transaction that must succeed.
-func (r *Rig) Write(t testing.TB, fn func(*store.Tx) error) {
-	t.Helper()
-	if err := r.Store.Write(t.Context(), fn); err != nil {
-		t.Fatal(err)
-	}
-}
-
-type noWorkflows struct{}
-
-func (noWorkflows) Wake(context.Context, contract.Kind, string, string) error { return nil }
-func (noWorkflows) Refresh(context.Context, string) error                     { return nil }
