@@ -38,7 +38,7 @@ type ServeConfig struct {
 	TemporalListen, TemporalUIListen, TemporalUI string
 	// Demo follows the built-in publishers.
 	Demo bool
-	// Out gets the addresses. With Structured, checks go to the log; otherwise they and new entries go to Out.
+	// Out gets the addresses, checks and new entries. With Structured, the first two go to the log instead.
 	Out        io.Writer
 	Structured bool
 }
@@ -89,14 +89,10 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	s.url = localURL(listener)
-	signIn := s.url + "/"
 	if c.Token == "" {
 		if c.Token, err = p.Data.EnsureToken(); err != nil {
 			return err
 		}
-	}
-	if !c.Structured { // logs are shipped and kept, so they get no token
-		signIn += "?token=" + url.QueryEscape(c.Token)
 	}
 	if err := s.prepareStore(ctx); err != nil {
 		return err
@@ -125,7 +121,12 @@ func (s *Server) start(ctx context.Context) error {
 	if err := p.Data.SetServer(s.url); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(c.Out, "Dashboard  %s\nAPI        %s/openapi.json\nTemporal   %s\nData       %s\n", signIn, s.url, temporal, p.Data)
+	if c.Structured { // logs are shipped and kept, so they get no token
+		p.Log.Info("serving", "url", s.url, "temporal", temporal, "pools", fmt.Sprint(p.Pools), "version", p.Version)
+		return nil
+	}
+	signIn := s.url + "/?token=" + url.QueryEscape(c.Token)
+	_, err = fmt.Fprintf(c.Out, "Dashboard  %s\nAPI        %s/v1\nTemporal   %s\nData       %s\n", signIn, s.url, temporal, p.Data)
 	return err
 }
 
@@ -190,6 +191,7 @@ func (s *Server) routes(door *fetch.Client, workflows feeds.Workflows) http.Hand
 		mux.Handle(path, v1)
 	}
 	mux.Handle("/metrics", api.RequireToken(c.Token, p.metrics.Handler()))
+	mux.Handle("/debug/pprof/", api.RequireToken(c.Token, profiler()))
 	mux.Handle(websub.Path, &websub.Callback{Feeds: s.Feeds})
 	mux.Handle(botauth.DirectoryPath, p.bot.Directory())
 	mux.Handle("/", web.New(web.Deps{
