@@ -13,13 +13,9 @@ import (
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
 )
 
-func reportOn(t testing.TB, r *feedstest.Rig, id string) Report {
+func reportOn(t *testing.T, r *feedstest.Manual, id string) Report {
 	t.Helper()
-	f, err := r.Feed(t.Context(), id)
-	if err != nil {
-		t.Fatal(err)
-	}
-	report, err := Of(t.Context(), r.Store, f, r.Now().In(time.FixedZone("far east", 13*3600)))
+	report, err := Of(t.Context(), r.Store, r.Row(id), r.Now().In(time.FixedZone("far east", 13*3600)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +23,7 @@ func reportOn(t testing.TB, r *feedstest.Rig, id string) Report {
 }
 
 // atNoon moves the clock on to noon in UTC, so that no test runs into midnight.
-func atNoon(r *feedstest.Rig) time.Time {
+func atNoon(r *feedstest.Manual) time.Time {
 	noon := r.Now().UTC().Truncate(day).Add(day + 12*time.Hour)
 	r.Skip(noon.Sub(r.Now()))
 	return noon
@@ -35,7 +31,7 @@ func atNoon(r *feedstest.Rig) time.Time {
 
 func TestPostsAreCountedOnTheirDayInUTC(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, st *store.Store) {
-		r := feedstest.New(t, st)
+		r := feedstest.NewManual(t, st)
 		today := atNoon(r).Truncate(day)
 		feed := r.Site.Feed("/feed", publisher.Channel{})
 		for i, at := range []time.Duration{-29*day - time.Second, -29 * day, -time.Second, 0, time.Hour} {
@@ -43,7 +39,7 @@ func TestPostsAreCountedOnTheirDayInUTC(t *testing.T) {
 			post.Date = today.Add(at)
 			feed.Publish(post)
 		}
-		report := reportOn(t, r, r.Follow(t, "ann", feed.URL()).ID)
+		report := reportOn(t, r, r.Follow(feed.URL(), "ann"))
 		days := report.PostsPerDay
 		if len(days) != Days || report.Posts != 4 || days[0].Posts != 1 || days[28].Posts != 1 || days[29] != (Day{today.Format(time.DateOnly), 2}) {
 			t.Errorf("%d posts: %v", report.Posts, days)
@@ -56,20 +52,20 @@ func TestPostsAreCountedOnTheirDayInUTC(t *testing.T) {
 
 func TestTheDeliveryCardSumsUpTheLastTwoDays(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, st *store.Store) {
-		r := feedstest.New(t, st)
+		r := feedstest.NewManual(t, st)
 		feed := r.Site.Feed("/feed", publisher.Channel{}, r.Site.Posts(9, time.Hour)...)
-		r.Follow(t, "ann", feed.URL())
-		id := r.Follow(t, "bob", feed.URL()).ID
+		r.Follow(feed.URL(), "ann")
+		id := r.Follow(feed.URL(), "bob")
 		r.Skip(CheckWindow + time.Minute)
-		r.Check(t, id)
-		r.Check(t, id)
-		r.Check(t, id)
+		r.Check(id)
+		r.Check(id)
+		r.Check(id)
 		for i, ago := range []time.Duration{10 * time.Minute, 20 * time.Minute, 40 * time.Minute, 9 * time.Hour, -day} {
 			post := r.Site.Post(100 + i)
 			post.Date = r.Now().Add(-ago)
 			feed.Publish(post)
 		}
-		r.Check(t, id)
+		r.Check(id)
 
 		report := reportOn(t, r, id)
 		d := report.Delivery
@@ -101,18 +97,26 @@ func TestAFeedWithNoHistoryHasNullsAndEmptyLists(t *testing.T) {
 // BenchmarkOf reports on a feed of 100,000 entries, posted over a year and over a month.
 func BenchmarkOf(b *testing.B) {
 	run := func(b *testing.B, st *store.Store) {
-		r := feedstest.New(b, st)
+		now := time.Now()
 		for _, days := range []time.Duration{365, 29} {
 			drafts := make([]store.Draft, 100_000)
 			for i := range drafts {
-				posted := r.Now().Add(-days * day / 100_000 * time.Duration(i))
-				drafts[i] = store.Draft{Seen: store.Seen{ID: int64(i)}, PostedAt: posted, Dated: true}
+				drafts[i] = store.Draft{Seen: store.Seen{ID: int64(i)}, PostedAt: now.Add(-days * day / 100_000 * time.Duration(i)), Dated: true}
 			}
-			f := r.Follow(b, "ann", r.Site.Feed(fmt.Sprintf("/%d", days), publisher.Channel{}).URL())
-			r.Write(b, func(tx *store.Tx) error { return tx.AddEntries(b.Context(), f.ID, drafts, r.Now()) })
+			var f store.Feed
+			if err := st.Write(b.Context(), func(tx *store.Tx) (err error) {
+				if f.ID, err = tx.EnsureFeed(b.Context(), fmt.Sprintf("https://news.test/%d", days), now); err != nil {
+					return err
+				}
+				return tx.AddEntries(b.Context(), f.ID, drafts, now)
+			}); err != nil {
+				b.Fatal(err)
+			}
 			b.Run(fmt.Sprintf("%d days", days), func(b *testing.B) {
 				for b.Loop() {
-					reportOn(b, r, f.ID)
+					if _, err := Of(b.Context(), st, f, now); err != nil {
+						b.Fatal(err)
+					}
 				}
 			})
 		}

@@ -15,12 +15,12 @@ import (
 )
 
 type rig struct {
-	*feedstest.Rig
+	*feedstest.Manual
 	catalog *Service
 }
 
-func newRig(t testing.TB, st *store.Store) rig {
-	r := feedstest.New(t, st)
+func newRig(t *testing.T, st *store.Store) rig {
+	r := feedstest.NewManual(t, st)
 	return rig{r, &Service{Feeds: r.Service}}
 }
 
@@ -81,7 +81,7 @@ func TestVettingDescribesAFeedButStoresNoEntriesAndStartsNoPolling(t *testing.T)
 			_, err := r.Store.IconImage(t.Context(), f.IconID)
 			return err == nil
 		})
-		if followed := r.Follow(t, "ann", f.URL); followed.ID != f.ID || followed.Posts != 1 {
+		if followed := r.Row(r.Follow(f.URL, "ann")); followed.ID != f.ID || followed.Posts != 1 {
 			t.Errorf("the first reader got %+v", followed)
 		}
 	})
@@ -125,7 +125,7 @@ func TestARefusalSaysWhyAndLeavesNothing(t *testing.T) {
 func TestVettingRespectsAFeedsRetryAfter(t *testing.T) {
 	r := newRig(t, storetest.SQLite(t))
 	url := r.Site.Handle("/flaky", publisher.Sequence(r.feed("/feed", "News"), publisher.Status(503, "Retry-After", "3600")))
-	r.Check(t, r.Follow(t, "ann", url).ID)
+	r.Check(r.Follow(url, "ann"))
 	_, err := r.catalog.Add(t.Context(), url, "")
 	if wantRefusal(t, err, feeds.Unreachable, "Retry-After"); len(r.Site.Requests().Path("/flaky")) != 2 {
 		t.Errorf("requests = %v", r.Site.Requests().Paths())
@@ -137,7 +137,7 @@ func TestAListingChangesOnlyByVettingAgain(t *testing.T) {
 		feed := r.feed("/feed", "Gardens")
 		r.add(t, feed.URL(), "Home")
 		feed.Describe(func(c *publisher.Channel) { c.Title = "Casino" })
-		r.Follow(t, "ann", feed.URL())
+		r.Follow(feed.URL(), "ann")
 		if got := r.titles(t, "", ""); !slices.Equal(got, []string{"Gardens"}) {
 			t.Errorf("titles = %v", got)
 		}
@@ -151,10 +151,10 @@ func TestAListingChangesOnlyByVettingAgain(t *testing.T) {
 func TestVettingAKnownFeedThatHasMovedMakesNoSecondFeed(t *testing.T) {
 	r := newRig(t, storetest.SQLite(t))
 	old := r.feed("/old", "News").URL()
-	f := r.Follow(t, "ann", old)
+	f := r.Row(r.Follow(old, "ann"))
 	r.Site.Handle("/old", publisher.Redirect(301, r.feed("/new", "News").URL()))
 	r.add(t, old, "")
-	r.Check(t, f.ID)
+	r.Check(f.ID)
 	if l, err := r.catalog.listing(t.Context(), f.ID); err != nil || l.Feed.ID != f.ID || l.Feed.URL != r.Site.URL("/new") {
 		t.Errorf("listing = %+v, %v", l, err)
 	}
@@ -162,14 +162,14 @@ func TestVettingAKnownFeedThatHasMovedMakesNoSecondFeed(t *testing.T) {
 
 func TestAListingFollowsAMergeAndEndsWithAPurge(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
-		target := r.Follow(t, "ann", r.feed("/target", "Target").URL())
+		target := r.Row(r.Follow(r.feed("/target", "Target").URL(), "ann"))
 		var merged string
 		for _, path := range []string{"/first", "/second"} {
 			url := r.feed(path, path).URL()
 			merged = r.add(t, url, "").Feed.ID
-			r.Follow(t, "ann", url)
+			r.Follow(url, "ann")
 			r.Site.Handle(path, publisher.Redirect(301, "/target"))
-			r.Check(t, merged)
+			r.Check(merged)
 		}
 		if got := r.titles(t, "", ""); !slices.Equal(got, []string{"/first"}) {
 			t.Errorf("titles = %v", got)
@@ -188,7 +188,7 @@ func TestAListingFollowsAMergeAndEndsWithAPurge(t *testing.T) {
 
 func TestRemovingKeepsTheFeedAndItsReaders(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
-		f := r.Follow(t, "ann", r.feed("/feed", "News").URL())
+		f := r.Row(r.Follow(r.feed("/feed", "News").URL(), "ann"))
 		r.add(t, f.URL, "")
 		if err := r.catalog.Remove(t.Context(), f.ID); err != nil {
 			t.Fatal(err)

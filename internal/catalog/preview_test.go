@@ -77,7 +77,7 @@ func TestAFailedPreviewIsTriedAgainOnlyAfterItsBackoff(t *testing.T) {
 		r.catalog.PreviewWait = time.Nanosecond
 		r.wantPreview(t, id, Waiting, 0, "")
 		// The sweeper goes by the real clock.
-		r.Write(t, func(tx *store.Tx) error { return tx.MoveWakeup(t.Context(), contract.Preview, id, time.Now()) })
+		r.OK(r.Store.Write(r.Ctx, func(tx *store.Tx) error { return tx.MoveWakeup(r.Ctx, contract.Preview, id, time.Now()) }))
 		r.catalog.PreviewWait = 0
 		r.wantPreview(t, id, Ready, 3, "")
 		r.wantFetches(t, "/flaky", 3)
@@ -88,7 +88,7 @@ func TestAPreviewSaysWhatItIsWaitingFor(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
 		r.Site.Handle("/robots.txt", publisher.Robots("User-agent: *\nCrawl-delay: 60"))
 		id := r.add(t, r.feed("/feed", "News").URL(), "").Feed.ID
-		r.Check(t, r.Follow(t, "ann", r.feed("/other", "Other").URL()).ID)
+		r.Check(r.Follow(r.feed("/other", "Other").URL(), "ann"))
 		r.catalog.PreviewWait = time.Millisecond
 		r.wantPreview(t, id, Waiting, 0, "a worker")
 		r.startWorker(t)
@@ -111,7 +111,7 @@ func TestAPreviewFollowsAMoveOntoAnotherFeed(t *testing.T) {
 func TestAPreviewOfABlockedDomainAsksForNothing(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
 		id := r.add(t, r.feed("/feed", "News").URL(), "").Feed.ID
-		if err := r.Store.PutDomain(t.Context(), "127.0.0.2", store.DomainChange{Blocked: new(true)}); err != nil {
+		if err := r.Store.PutDomain(t.Context(), "127.0.0.1", store.DomainChange{Blocked: new(true)}); err != nil {
 			t.Fatal(err)
 		}
 		r.wantPreview(t, id, Failed, 0, "blocked")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/store"
@@ -15,13 +16,13 @@ import (
 type sample struct{ title, description, category string }
 
 // fill lists feeds without vetting them.
-func (r rig) fill(t testing.TB, samples ...sample) {
-	r.Write(t, func(tx *store.Tx) error {
+func fill(t testing.TB, st *store.Store, samples ...sample) {
+	err := st.Write(t.Context(), func(tx *store.Tx) error {
 		for i, s := range samples {
 			f := store.Feed{Host: fmt.Sprintf("blog%d.test", i), Profile: store.Profile{Title: s.title, Description: s.description}}
-			id, err := tx.EnsureFeed(t.Context(), "https://"+f.Host+"/feed", r.Now())
+			id, err := tx.EnsureFeed(t.Context(), "https://"+f.Host+"/feed", time.Now())
 			if err == nil {
-				err = tx.SaveListing(t.Context(), rowOf(id, &f, s.category, r.Now()))
+				err = tx.SaveListing(t.Context(), rowOf(id, &f, s.category, time.Now()))
 			}
 			if err != nil {
 				return err
@@ -29,11 +30,14 @@ func (r rig) fill(t testing.TB, samples ...sample) {
 		}
 		return nil
 	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 	eachRig(t, func(t *testing.T, r rig) {
-		r.fill(t,
+		fill(t, r.Store,
 			sample{"Ärger in der Straße", "Tägliche Nachrichten", "Politik"},
 			sample{"Новости науки", "", "Наука"},
 			sample{"Οδός", "", "politik"},
@@ -67,7 +71,7 @@ func TestPagesHoldEveryListingOnceInOrder(t *testing.T) {
 		for _, title := range strings.Fields("b a B é a c a d e") {
 			samples = append(samples, sample{title: title})
 		}
-		r.fill(t, samples...)
+		fill(t, r.Store, samples...)
 		order, seen := "", map[string]bool{}
 		for after, more := "", true; more; more = after != "" {
 			page, err := r.catalog.Search(t.Context(), "blog", "", after, 3)
@@ -75,7 +79,7 @@ func TestPagesHoldEveryListingOnceInOrder(t *testing.T) {
 				t.Fatalf("page = %v, %v", page, err)
 			}
 			for _, l := range page.Listings {
-				order, seen[l.Feed.ID] = order+fold(l.Title), true
+				order, seen[l.Feed.ID] = order+store.Fold(l.Title), true
 			}
 			after = page.Next
 		}
@@ -92,7 +96,7 @@ func TestTheLongestListingFitsAndALongerSearchIsRefused(t *testing.T) {
 			return strings.Map(func(rune) rune { return 0x20000 + random.Int32N(40_000) }, strings.Repeat("x", n))
 		}
 		s := sample{text(1000), text(1000), text(MaxCategory)}
-		r.fill(t, s)
+		fill(t, r.Store, s)
 		if got := r.titles(t, s.title[:40], s.category); len(got) != 1 {
 			t.Errorf("found %d", len(got))
 		}
@@ -124,15 +128,15 @@ func BenchmarkSearch(b *testing.B) {
 		samples[i] = sample{prose(3), prose(20), fmt.Sprint("Topic ", i%50)}
 	}
 	run := func(b *testing.B, st *store.Store) {
-		r := newRig(b, st)
-		r.fill(b, samples...)
+		catalog := Service{Feeds: &feeds.Service{Base: feeds.Base{Store: st, Now: time.Now}}}
+		fill(b, st, samples...)
 		for _, c := range []struct{ name, query, category string }{
 			{"all", "", ""}, {"common", "the", ""}, {"category", "", "topic 7"},
 			{"one", "blog99999.test", ""}, {"none", "economics", ""}, {"three words", "tea art east", ""},
 		} {
 			b.Run(c.name, func(b *testing.B) {
 				for b.Loop() {
-					if _, err := r.catalog.Search(b.Context(), c.query, c.category, "", 0); err != nil {
+					if _, err := catalog.Search(b.Context(), c.query, c.category, "", 0); err != nil {
 						b.Fatal(err)
 					}
 				}
@@ -140,7 +144,7 @@ func BenchmarkSearch(b *testing.B) {
 		}
 		b.Run("categories", func(b *testing.B) {
 			for b.Loop() {
-				if _, err := r.catalog.Categories(b.Context()); err != nil {
+				if _, err := catalog.Categories(b.Context()); err != nil {
 					b.Fatal(err)
 				}
 			}

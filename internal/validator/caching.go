@@ -76,7 +76,7 @@ func (in *inspection) sentAgain(again feeds.Visit, sent http.Header) {
 	same := header.Get("ETag") == etag && header.Get("Last-Modified") == sent.Get("Last-Modified")
 	fix := "Compare If-None-Match and If-Modified-Since with the feed's ETag and Last-Modified, and answer 304 if they match."
 	switch {
-	case !same && !slices.EqualFunc(in.doc.Items, again.Document.Items, samePost):
+	case !same && !slices.EqualFunc(in.doc.Items, outline(again.Document.Items), samePost):
 		in.report.Caching.Summary = "The feed changed between two requests, so whether 304 works is not known. Check again."
 		return
 	case !same:

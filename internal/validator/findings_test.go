@@ -15,7 +15,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
 )
 
-func check(t *testing.T, r *feedstest.Rig, url string) Report {
+func check(t *testing.T, r *feedstest.Manual, url string) Report {
 	t.Helper()
 	report, err := Validator{r.Store, r.Door, r.Now}.Check(t.Context(), url)
 	if err != nil {
@@ -78,7 +78,7 @@ func numbered(answer func(n int64) http.Handler) http.HandlerFunc {
 func TestEachFaultGetsItsOwnFindingAndNoOther(t *testing.T) {
 	plain := publisher.Body(rssType, rss(oneItem))
 	tomorrow := time.Now().Add(24 * time.Hour).UTC().Format(http.TimeFormat)
-	r := feedstest.New(t, storetest.SQLite(t))
+	r := feedstest.NewManual(t, storetest.SQLite(t))
 	for i, c := range []struct {
 		name   string
 		answer http.Handler
@@ -139,7 +139,7 @@ func TestEachFaultGetsItsOwnFindingAndNoOther(t *testing.T) {
 }
 
 func TestAnAddressThatIsNoURLIsAFinding(t *testing.T) {
-	r := feedstest.New(t, storetest.SQLite(t))
+	r := feedstest.NewManual(t, storetest.SQLite(t))
 	for _, typed := range []string{"", "ftp://example.test/feed", "http://[", "me:hunter2@\x1b[2J"} {
 		report := check(t, r, typed)
 		wantCodes(t, report, InvalidURL)

@@ -2,12 +2,25 @@ package validator
 
 import (
 	"context"
+	"strings"
 
 	"github.com/tidings-fetch/tidings/internal/parse"
 )
 
-// storedSample is how many stored entries the feed's GUIDs are compared with.
-const storedSample = 50
+// So many of the feed's entries are compared with a second answer, and with so many stored ones.
+const (
+	feedSample   = 200
+	storedSample = 50
+)
+
+// outline copies what comparing needs of the first entries, and shares no memory with their document.
+func outline(items []parse.Item) []parse.Item {
+	copies := make([]parse.Item, min(len(items), feedSample))
+	for i, it := range items[:len(copies)] {
+		copies[i] = parse.Item{GUID: strings.Clone(it.GUID), URL: strings.Clone(it.URL), Title: strings.Clone(it.Title), Published: it.Published}
+	}
+	return copies
+}
 
 // likeness is what an entry is known by without its GUID. The zero value says that it lacks those parts.
 type likeness struct {

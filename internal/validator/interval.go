@@ -10,13 +10,12 @@ import (
 )
 
 func (in *inspection) interval() *Interval {
-	now := in.Now()
 	switch {
 	case in.doc != nil && in.stored.ActiveReaders == 0:
-		plan := schedule.Next(firstFacts(in.doc.Items, now))
+		plan := schedule.Next(in.facts)
 		return &Interval{Seconds: new(int64(plan.Interval / time.Second)), Reason: plan.Reason, Estimate: true}
 	case in.report.Known:
-		s := feeds.ScheduleOf(&in.stored, now)
+		s := feeds.ScheduleOf(&in.stored, in.Now())
 		return &Interval{Seconds: s.IntervalSeconds, Reason: s.Reason}
 	}
 	return nil

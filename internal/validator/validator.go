@@ -30,8 +30,9 @@ type inspection struct {
 	url    string
 	// stored is the feed at url, if report.Known.
 	stored store.Feed
-	// doc is nil unless a feed was read.
-	doc *parse.Document
+	// doc is nil unless a feed was read, and facts are what adding it would tell the schedule.
+	doc   *parse.Document
+	facts schedule.Facts
 }
 
 // Check judges the feed at a URL, or the one that a page there advertises. Whatever is wrong with
@@ -85,9 +86,10 @@ func (in *inspection) inspect(ctx context.Context, url string, followPage bool) 
 	in.doc = visit.Document
 	in.document(visit.Response)
 	in.serving(visit.Response)
-	// The body's share of the memory is given back before the second request asks for one.
+	in.facts = firstFacts(in.doc.Items, in.Now())
+	// A server can drag the second request out, so nothing large is held during it.
 	visit.Response.Close()
-	visit.Response.Body = nil
+	visit.Response.Body, in.doc.Items = nil, outline(in.doc.Items)
 
 	if !in.report.Known {
 		if err := in.recognise(ctx, visit.URL); err != nil {

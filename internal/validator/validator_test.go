@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -13,17 +14,18 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/feeds/feedstest"
+	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
 )
 
-func eachRig(t *testing.T, test func(*testing.T, *feedstest.Rig)) {
-	storetest.Each(t, func(t *testing.T, st *store.Store) { test(t, feedstest.New(t, st)) })
+func eachRig(t *testing.T, test func(*testing.T, *feedstest.Manual)) {
+	storetest.Each(t, func(t *testing.T, st *store.Store) { test(t, feedstest.NewManual(t, st)) })
 }
 
 func TestACleanFeedCostsTwoRequestsAndLeavesNoTrace(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+	eachRig(t, func(t *testing.T, r *feedstest.Manual) {
 		hub := r.Site.Hub("/hub")
 		feed := r.Site.Feed("/feed", publisher.Channel{Title: "News", Hub: hub.URL()}, r.Site.Posts(60, 96*time.Hour)...)
 		report := check(t, r, feed.URL())
@@ -45,7 +47,7 @@ func TestACleanFeedCostsTwoRequestsAndLeavesNoTrace(t *testing.T) {
 }
 
 func TestTheEstimateIsTheIntervalThatAddingGives(t *testing.T) {
-	r, n := feedstest.New(t, storetest.SQLite(t)), 0
+	r, n := feedstest.NewManual(t, storetest.SQLite(t)), 0
 	rapid.Check(t, func(rt *rapid.T) {
 		n++
 		// Ages are whole hours and a half, so that no post sits on the edge of the 30 days.
@@ -60,7 +62,7 @@ func TestTheEstimateIsTheIntervalThatAddingGives(t *testing.T) {
 		}
 		url := r.Site.Feed(fmt.Sprint("/", n), publisher.Channel{}, posts...).URL()
 		estimate := *check(t, r, url).Interval.Seconds
-		f := r.Follow(t, "ann", url)
+		f := r.Row(r.Follow(url, "ann"))
 		// A rate that is scaled up shifts a little with the clock.
 		if actual := *feeds.ScheduleOf(&f, r.Now()).IntervalSeconds; estimate < actual*99/100 || estimate > actual*101/100 {
 			rt.Fatalf("estimated %d s, got %d s", estimate, actual)
@@ -69,13 +71,9 @@ func TestTheEstimateIsTheIntervalThatAddingGives(t *testing.T) {
 }
 
 func TestAKnownFeedShowsItsRealIntervalAndAnalyticsButNoReader(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+	eachRig(t, func(t *testing.T, r *feedstest.Manual) {
 		feed := r.Site.Feed("/feed", publisher.Channel{}, r.Site.Posts(7, 120*time.Hour)...)
-		var f store.Feed
-		for _, reader := range []string{"reader-a", "reader-b", "reader-c"} {
-			f = r.Follow(t, reader, feed.URL())
-		}
-		r.Check(t, f.ID)
+		r.Check(r.Follow(feed.URL(), "reader-a", "reader-b", "reader-c"))
 		for _, url := range []string{feed.URL(), r.Site.Handle("/old", publisher.Redirect(301, "/feed"))} {
 			report := check(t, r, url)
 			if a := report.Analytics; a == nil || a.Subscribers != 3 || len(a.Checks) != 2 || report.Interval.Estimate ||
@@ -87,9 +85,9 @@ func TestAKnownFeedShowsItsRealIntervalAndAnalyticsButNoReader(t *testing.T) {
 }
 
 func TestGUIDsAreComparedWithTheStoredOnes(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+	eachRig(t, func(t *testing.T, r *feedstest.Manual) {
 		feed := r.Site.Feed("/feed", publisher.Channel{}, r.Site.Posts(3, time.Hour)...)
-		r.Follow(t, "ann", feed.URL())
+		r.Follow(feed.URL(), "ann")
 		feed.Publish(r.Site.Post(4))
 		wantCodes(t, check(t, r, feed.URL()))
 		feed.Edit(feed.Entries()[0].GUID, func(e *publisher.Entry) { e.GUID = "rebuilt" })
@@ -98,9 +96,9 @@ func TestGUIDsAreComparedWithTheStoredOnes(t *testing.T) {
 }
 
 func TestAKnownFeedWithoutValidatorsIsAskedForOnce(t *testing.T) {
-	r := feedstest.New(t, storetest.SQLite(t))
+	r := feedstest.NewManual(t, storetest.SQLite(t))
 	url := r.Site.Handle("/feed", publisher.Body(rssType, rss(oneItem)))
-	r.Follow(t, "ann", url)
+	r.Follow(url, "ann")
 	r.Site.Forget()
 	wantCodes(t, check(t, r, url), NoValidators)
 	if asked := r.Site.Requests().Path("/feed"); len(asked) != 1 {
@@ -109,14 +107,14 @@ func TestAKnownFeedWithoutValidatorsIsAskedForOnce(t *testing.T) {
 }
 
 func TestNoCredentialsOrQueryAreShown(t *testing.T) {
-	r := feedstest.New(t, storetest.SQLite(t))
+	r := feedstest.NewManual(t, storetest.SQLite(t))
 	r.Site.Handle("/feed", file(rssType, `<rss xmlns:atom="http://www.w3.org/2005/Atom"><channel><title>For https://x.test/?key=SECRET</title>`+
 		link("self", "https://u:SECRET@x.test/feed?key=SECRET")+link("hub", "http://u:SECRET@hub.test/?key=SECRET")+
 		"<item><title>See https://x.test/1?key=SECRET</title><pubDate>http://x.test/?SECRET</pubDate></item></channel></rss>"))
 	r.Site.Handle("/old", publisher.Redirect(301, "/feed?key=SECRET"))
 	r.Site.Handle("/page", publisher.Body("text/html", `<html><link rel="alternate" type="application/rss+xml" href="/feed?key=SECRET">`))
 	private := "http://me:SECRET@" + r.Site.Host()
-	r.Follow(t, "ann", private+"/feed?key=SECRET")
+	r.Follow(private+"/feed?key=SECRET", "ann")
 	for _, path := range []string{"/feed", "/old", "/page", "/missing"} {
 		report := check(t, r, private+path+"?key=SECRET")
 		if text := asJSON(t, report); strings.Contains(text, "SECRET") || report.Analytics != nil || report.Known == (path == "/missing") {
@@ -126,7 +124,7 @@ func TestNoCredentialsOrQueryAreShown(t *testing.T) {
 }
 
 func TestPagesAndPermanentRedirectsLeadToTheFeed(t *testing.T) {
-	r := feedstest.New(t, storetest.SQLite(t))
+	r := feedstest.NewManual(t, storetest.SQLite(t))
 	r.Site.Handle("/feed", feedOf(link("self", r.Site.URL("/feed"))+oneItem))
 	page := func(href string) http.Handler {
 		return publisher.Body("text/html", `<html><link rel="alternate" type="application/rss+xml" href="`+href+`">`)
@@ -152,7 +150,7 @@ func TestRobotsTxtIsObeyedAndExplained(t *testing.T) {
 		{publisher.Robots("User-agent: Tidings\nCrawl-delay: 30"), []Code{CrawlDelay}, "names this bot, and allows", 2},
 		{publisher.Status(500), nil, "answered 500", 2},
 	} {
-		r := feedstest.New(t, storetest.SQLite(t))
+		r := feedstest.NewManual(t, storetest.SQLite(t))
 		r.Site.Handle("/robots.txt", c.robots)
 		report := check(t, r, r.Site.Handle("/feed", feedOf(oneItem)))
 		wantCodes(t, report, c.want...)
@@ -165,14 +163,11 @@ func TestRobotsTxtIsObeyedAndExplained(t *testing.T) {
 }
 
 func TestAnAddressOutsideTheAllowedNetworksIsNeverAsked(t *testing.T) {
-	r := feedstest.New(t, storetest.SQLite(t))
-	inner, err := publisher.Start("127.0.0.1")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer inner.Close()
+	r := feedstest.NewManual(t, storetest.SQLite(t))
+	inner, outer := r.Site, r.NewSite("127.0.0.2")
+	r.Door = r.NewDoor(fetch.Config{AllowNets: []netip.Prefix{netip.MustParsePrefix("127.0.0.2/32")}})
 	url := strings.Replace(inner.Handle("/feed", feedOf(oneItem)), "127.0.0.1", "inner.test", 1)
-	for _, url := range []string{url, r.Site.Handle("/feed", publisher.Redirect(302, url))} {
+	for _, url := range []string{url, outer.Handle("/feed", publisher.Redirect(302, url))} {
 		report := check(t, r, url)
 		wantCodes(t, report, AddressRefused)
 		if text := asJSON(t, report); !strings.Contains(text, "--allow-net") || strings.Contains(text, "127.0.0.1") {
@@ -185,9 +180,9 @@ func TestAnAddressOutsideTheAllowedNetworksIsNeverAsked(t *testing.T) {
 }
 
 func TestARetryAfterIsNotCutShort(t *testing.T) {
-	eachRig(t, func(t *testing.T, r *feedstest.Rig) {
+	eachRig(t, func(t *testing.T, r *feedstest.Manual) {
 		url := r.Site.Handle("/feed", publisher.Sequence(feedOf(oneItem), publisher.Status(503, "Retry-After", "3600")))
-		r.Check(t, r.Follow(t, "ann", url).ID)
+		r.Check(r.Follow(url, "ann"))
 		r.Site.Forget()
 		report := check(t, r, url)
 		if wantCodes(t, report, Paused); report.Analytics == nil || len(r.Site.Requests()) > 0 {
@@ -197,16 +192,16 @@ func TestARetryAfterIsNotCutShort(t *testing.T) {
 }
 
 func TestTheLeaseSaysWhetherWebSubWorks(t *testing.T) {
-	r := feedstest.New(t, storetest.SQLite(t))
+	r := feedstest.NewManual(t, storetest.SQLite(t))
 	hub := r.Site.Hub("/hub").URL()
 	feed := r.Site.Feed("/feed", publisher.Channel{Hub: hub}, r.Site.Post(1))
-	f, tomorrow := r.Follow(t, "ann", feed.URL()), r.Now().Add(24*time.Hour)
+	f, tomorrow := r.Row(r.Follow(feed.URL(), "ann")), r.Now().Add(24*time.Hour)
 	lease := store.Lease{Token: "SECRET", Secret: "SECRET", FeedID: f.ID, HubURL: hub}
 	report := func(state store.LeaseState, pushUntil time.Time) Report {
 		lease.State, lease.EndsAt, f.PushUntil = state, tomorrow, pushUntil
-		r.Write(t, func(tx *store.Tx) error {
-			return errors.Join(tx.SaveLease(t.Context(), &lease), tx.SaveState(t.Context(), &f))
-		})
+		r.OK(r.Store.Write(r.Ctx, func(tx *store.Tx) error {
+			return errors.Join(tx.SaveLease(r.Ctx, &lease), tx.SaveState(r.Ctx, &f))
+		}))
 		return check(t, r, feed.URL())
 	}
 	delivering := report(store.LeaseVerified, tomorrow)
@@ -215,4 +210,17 @@ func TestTheLeaseSaysWhetherWebSubWorks(t *testing.T) {
 	}
 	wantCodes(t, report(store.LeaseVerified, time.Time{}), HubFailing)
 	wantCodes(t, report(store.LeaseDenied, time.Time{}), HubFailing)
+}
+
+func TestALongFeedIsJudgedWholeAndComparedByItsStart(t *testing.T) {
+	r := feedstest.NewManual(t, storetest.SQLite(t))
+	posts := r.Site.Posts(3*feedSample, time.Minute)
+	posts[0].GUID = "" // the document's last
+	feed := r.Site.Feed("/feed", publisher.Channel{}, posts...)
+	report := check(t, r, r.Site.Handle("/uncached", numbered(func(n int64) http.Handler {
+		return publisher.WithHeaders(publisher.Body(rssType, feed.Bytes()), "ETag", fmt.Sprint(n))
+	})))
+	if wantCodes(t, report, MissingGUIDs, IgnoredValidators, NoCompression); !strings.Contains(report.Findings[0].Message, "1 of 600") {
+		t.Error(report.Findings[0].Message)
+	}
 }
