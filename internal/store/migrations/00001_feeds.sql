@@ -11,6 +11,8 @@ CREATE TABLE feeds (
     url             TEXT NOT NULL,
     host            TEXT NOT NULL,
     site            TEXT NOT NULL,
+    -- the folded title, or else the host; early in the row, where a search reaches it quickly
+    name_key        TEXT NOT NULL DEFAULT '',
     added_at        BIGINT NOT NULL,
     merged_into     TEXT NOT NULL DEFAULT '',
     blocked         BOOLEAN NOT NULL DEFAULT FALSE,

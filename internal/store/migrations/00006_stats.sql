@@ -18,8 +18,6 @@ CREATE TABLE stats (
     late_5      BIGINT NOT NULL
 );
 
--- The dashboard lists feeds by their folded title, or by their host until they have one.
--- The check of a healthy feed writes to neither index.
-ALTER TABLE feeds ADD COLUMN name_key TEXT NOT NULL DEFAULT '';
+-- The dashboard lists feeds by name. The check of a healthy feed writes to neither index.
 CREATE INDEX feeds_by_name ON feeds (name_key, id, host) WHERE merged_into = '';
 CREATE INDEX feeds_not_ok_by_name ON feeds (status, name_key, id, host) WHERE merged_into = '' AND status <> 'ok';
