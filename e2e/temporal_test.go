@@ -29,8 +29,12 @@ func (s server) temporal() client.Client {
 }
 
 // history is that of a workflow's latest run, or nothing if there is none yet.
-func history(t *testing.T, c client.Client, workflowID string) (events []*historypb.HistoryEvent) {
-	for all := c.GetWorkflowHistory(t.Context(), workflowID, "", false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); all.HasNext(); {
+func history(t *testing.T, c client.Client, workflowID string) []*historypb.HistoryEvent {
+	return runHistory(t, c, workflowID, "")
+}
+
+func runHistory(t *testing.T, c client.Client, workflowID, runID string) (events []*historypb.HistoryEvent) {
+	for all := c.GetWorkflowHistory(t.Context(), workflowID, runID, false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); all.HasNext(); {
 		event, err := all.Next()
 		if err != nil {
 			return nil
