@@ -73,7 +73,9 @@ func (f *feed) turn(ctx workflow.Context) error {
 	if boost, found := f.inbox.takeBoost(); found {
 		return f.boost(ctx, boost)
 	}
-	// Signals are taken before the request, so a refresh that arrives during it gets one of its own.
+	// Signals are taken before the request, so a refresh that arrives during it gets one of its own. Each also moves
+	// the check's id on: a task that is repeated with one more refresh must not pass for the check that it stored.
+	f.checks += f.inbox.refresh.Len()
 	woken, refresh := drain(f.inbox.wake), drain(f.inbox.refresh)
 	rang, at := f.timer.take()
 	switch due := f.state.Schedule.NextCheckAt; {
