@@ -32,8 +32,10 @@ func RegisterFeed(r Registry, checker *feeds.Checker) {
 	r.RegisterActivityWithOptions(checker.Boost, activity.RegisterOptions{Name: contract.ActivityBoost})
 	r.RegisterActivityWithOptions(func(ctx context.Context, in contract.CheckInput) (contract.CheckResult, error) {
 		defer heartbeat(ctx)()
+		// The store is asked before and after, or the end of its outage could pass for the feed's fault.
+		lastChance := activity.GetInfo(ctx).Attempt >= hopeless && checker.Store.Ping(ctx) == nil
 		result, err := check(ctx, checker, in)
-		if err != nil && ctx.Err() == nil && activity.GetInfo(ctx).Attempt >= hopeless && checker.Store.Ping(ctx) == nil {
+		if err != nil && lastChance && ctx.Err() == nil && checker.Store.Ping(ctx) == nil {
 			activity.GetLogger(ctx).Error("gave up a check", "error", err)
 			return checker.GiveUp(ctx, in)
 		}
