@@ -19,13 +19,15 @@ type try struct {
 	kind  fetch.Kind
 	feed  store.Feed
 	began time.Time
+	// scheduled says that this is the first try of a check that a timer began.
+	scheduled bool
 	// proving says that the feed seems to have moved, and that only its body can show it.
 	proving bool
 }
 
 // Check makes one try of a check, unless the store says that none is wanted after all.
 func (c *Checker) Check(ctx context.Context, in contract.CheckInput) (contract.CheckResult, error) {
-	t := try{Checker: c, in: in, kind: fetch.Check, began: c.Now()}
+	t := try{Checker: c, in: in, kind: fetch.Check, began: c.Now(), scheduled: !in.Due.IsZero() && in.Failure == nil}
 	result, err := t.check(ctx)
 	if errors.Is(err, store.ErrNotFound) { // purged, perhaps while we fetched
 		return t.apply(ctx, noChange)
@@ -36,7 +38,6 @@ func (c *Checker) Check(ctx context.Context, in contract.CheckInput) (contract.C
 // GiveUp records a check that Tidings itself cannot finish as failed, so that the feed backs off.
 func (c *Checker) GiveUp(ctx context.Context, in contract.CheckInput) (contract.CheckResult, error) {
 	t := try{Checker: c, in: in, feed: store.Feed{ID: in.FeedID}}
-	t.in.Due = time.Time{}
 	return t.fail(ctx, &contract.Failure{Message: "the feed could not be stored; the worker's log says why"})
 }
 
@@ -50,7 +51,7 @@ func (t *try) check(ctx context.Context) (result contract.CheckResult, err error
 		}
 		return result, err
 	}
-	if at, missed := schedule.CatchUp(Facts(&t.feed, t.began), t.feed.NextCheckAt, t.began); missed && t.scheduled() {
+	if at, missed := schedule.CatchUp(Facts(&t.feed, t.began), t.feed.NextCheckAt, t.began); missed && t.scheduled {
 		return t.apply(ctx, func(_ *store.Tx, f *store.Feed) error {
 			f.CatchUpAt = at
 			return nil
@@ -65,8 +66,6 @@ func (t *try) check(ctx context.Context) (result contract.CheckResult, err error
 	return t.request(ctx)
 }
 
-func (t *try) scheduled() bool { return !t.in.Due.IsZero() && t.in.Failure == nil }
-
 func (t *try) wanted() bool {
 	f := &t.feed
 	due := PlanOf(f, t.began).Due
@@ -78,7 +77,7 @@ func (t *try) wanted() bool {
 	if t.in.Due.After(now) {
 		now = t.in.Due
 	}
-	if t.scheduled() {
+	if t.scheduled {
 		return !due.After(now)
 	}
 	return !f.RetryAfter.After(now) && !f.HeldUntil.After(now)

@@ -68,13 +68,18 @@ func (t *try) disallowed(ctx context.Context, why string) (contract.CheckResult,
 
 func (t *try) hold(ctx context.Context, held *fetch.Held) (contract.CheckResult, error) {
 	t.Observe(Event{Feed: t.feed})
-	result, err := t.apply(ctx, func(_ *store.Tx, f *store.Feed) error {
+	write := t.Store.WriteLight
+	if t.in.Due.IsZero() { // the hold is all that is left of a refresh, so it must outlive a crash
+		write = t.Store.Write
+	}
+	state, err := t.change(ctx, t.in.FeedID, write, func(_ *store.Tx, f *store.Feed) error {
 		f.HeldUntil, f.HeldReason = held.Until, held.Reason
 		if t.proving { // or each turn would be spent on the same 304
 			f.ETag, f.LastModified = nil, nil
 		}
 		return nil
 	})
+	result := contract.CheckResult{State: state}
 	if t.in.Failure != nil {
 		result.Again = &t.in
 	}
@@ -116,7 +121,7 @@ func (t *try) once(change Change) Change {
 }
 
 func (t *try) report(f *store.Feed, check *store.Check) contract.CheckResult {
-	event := Event{Feed: *f, Check: check, Scheduled: t.scheduled()}
+	event := Event{Feed: *f, Check: check, Scheduled: t.scheduled}
 	if event.Scheduled {
 		event.Late = max(t.began.Sub(t.feed.NextCheckAt), 0)
 	}
