@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"sync/atomic"
 
 	"github.com/tidings-fetch/tidings/internal/store"
 )
@@ -37,19 +38,31 @@ func (p *process) startWork(ctx context.Context) error {
 	if err := p.joinTemporal(ctx); err != nil {
 		return err
 	}
+	// The listener opens first and so closes last: a worker can be watched while it drains.
+	var working atomic.Bool
 	if p.Listen != "" {
 		listener, err := p.listen()
 		if err != nil {
 			return err
 		}
-		mux := http.NewServeMux()
-		mux.Handle("GET /metrics", p.metrics.Handler())
-		mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
-			if p.store.Ping(r.Context()) != nil {
-				http.Error(w, "the store does not answer", http.StatusServiceUnavailable)
-			}
-		})
-		p.serveHTTP(listener, mux)
+		p.metrics.WatchQueues(p.store, p.temporal, p.namespace)
+		p.serveHTTP(listener, p.workerRoutes(&working))
 	}
-	return p.startWorkers(ctx, door)
+	err = p.startWorkers(ctx, door)
+	working.Store(err == nil)
+	return err
+}
+
+func (p *process) workerRoutes(working *atomic.Bool) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", p.metrics.Handler())
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case !working.Load():
+			http.Error(w, "starting", http.StatusServiceUnavailable)
+		case p.store.Ping(r.Context()) != nil:
+			http.Error(w, "the store does not answer", http.StatusServiceUnavailable)
+		}
+	})
+	return mux
 }
