@@ -94,9 +94,10 @@ func (p *Postgres) Number(statements ...string) (n int64, err error) {
 	return n, conn.QueryRow(ctx, statements[len(statements)-1]).Scan(&n)
 }
 
-// Crash stops the cluster without a checkpoint, and starts it again.
-func (p *Postgres) Crash() error {
+// Crash stops the cluster without a checkpoint, calls meanwhile, and starts it again.
+func (p *Postgres) Crash(meanwhile func()) error {
 	_ = p.Stop(syscall.SIGQUIT) // its exit code says only that it was abrupt
+	meanwhile()
 	return p.start()
 }
 

@@ -48,9 +48,10 @@ func (t *Temporal) start() (err error) {
 	})
 }
 
-// Crash kills the server and starts it again.
-func (t *Temporal) Crash() error {
+// Crash kills the server, calls meanwhile, and starts it again.
+func (t *Temporal) Crash(meanwhile func()) error {
 	t.Kill()
+	meanwhile()
 	return t.start()
 }
 

@@ -102,10 +102,13 @@ type Worker struct {
 	API
 }
 
-// StartWorker returns once the worker is healthy.
+// StartWorker returns once the worker is healthy. It may fetch from all of loopback, unless args allow less.
 func StartWorker(binary, dir string, args ...string) (*Worker, error) {
-	address := FreeAddress()
-	process, err := Start(Command(binary, slices.Concat([]string{"worker", "--listen", address}, Confined, args)...),
+	address, confined := FreeAddress(), Confined
+	if slices.Contains(args, "--allow-net") {
+		confined = []string{"--loopback-only"}
+	}
+	process, err := Start(Command(binary, slices.Concat([]string{"worker", "--listen", address}, confined, args)...),
 		filepath.Join(dir, "worker-"+address+".log"))
 	if err != nil {
 		return nil, err
