@@ -3,6 +3,7 @@ package fetch
 import (
 	"net/http"
 	"net/mail"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,10 +12,12 @@ import (
 // MaxRetryAfter is the longest Retry-After that is believed.
 const MaxRetryAfter = 30 * 24 * time.Hour
 
+var delaySeconds = regexp.MustCompile(`^\d+(\.\d+)?$`)
+
 // RetryAfter reads the header: seconds or a date. It returns the zero time for anything else, and for a date that has passed.
 func RetryAfter(value string, now time.Time) time.Time {
 	value = strings.TrimSpace(value)
-	if value != "" && strings.Trim(value, "0123456789.") == "" {
+	if delaySeconds.MatchString(value) {
 		seconds, _ := strconv.ParseFloat(value, 64) // too many digits give infinity, which is capped too
 		return now.Add(time.Duration(min(seconds, MaxRetryAfter.Seconds()) * float64(time.Second)))
 	}

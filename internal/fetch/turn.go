@@ -10,9 +10,6 @@ import (
 	"github.com/tidings-fetch/tidings/internal/pace"
 )
 
-// maxWaitInPlace covers a short wait for a ticket and another for a predecessor that was late.
-const maxWaitInPlace = 2*pace.ShortWait + time.Second
-
 // turn is a granted claim. Its slot is renewed until it is released.
 type turn struct {
 	client     *Client

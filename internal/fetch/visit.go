@@ -19,7 +19,6 @@ type Visit struct {
 	broken error  // why that URL cannot be used
 
 	allowance, spent time.Duration // time on the network
-	ticket           pace.Millis
 	turn             *turn
 	visited          []string // hosts whose crawl-delay has been waited for
 }
@@ -38,7 +37,7 @@ func (c *Client) Visit(req Request) *Visit {
 }
 
 func (c *Client) newVisit(req Request, policy Policy, allowance time.Duration) *Visit {
-	v := &Visit{client: c, req: req, policy: policy, allowance: allowance, ticket: millis(req.Turn)}
+	v := &Visit{client: c, req: req, policy: policy, allowance: allowance}
 	v.start, v.broken = parseTarget(req.URL)
 	return v
 }
@@ -77,13 +76,13 @@ func (v *Visit) admit(ctx context.Context, t target) (site string, err error) {
 	if v.turn != nil && v.turn.host != t.host {
 		v.Close()
 	}
-	var waited time.Duration
+	ticket, waited := millis(v.req.Turn), time.Duration(0)
 	for {
 		r, err := v.client.rule(ctx, v.policy.Robots, t)
 		if err != nil {
 			return "", err
 		}
-		claim := pace.Claim{Lane: v.policy.lane(), Ticket: v.ticket, Gap: r.gap, OwnRetry: v.req.OwnRetry, Unpaced: !v.policy.Waits}
+		claim := pace.Claim{Lane: v.policy.lane(), Ticket: ticket, Gap: r.gap, OwnRetry: v.req.OwnRetry, Unpaced: !v.policy.Waits}
 		if r.file == nil {
 			claim.Robots = t.origin
 		} else if delay, err := r.judge(v.policy.Robots, t); err != nil {
@@ -101,13 +100,13 @@ func (v *Visit) admit(ctx context.Context, t target) (site string, err error) {
 			}
 			if !decision.Go {
 				wait := time.UnixMilli(decision.Until).Sub(v.client.now())
-				if waited += wait; wait > pace.ShortWait || waited > maxWaitInPlace || claim.Unpaced {
+				if waited += wait; wait > pace.ShortWait || waited > pace.MaxWaitInPlace || claim.Unpaced {
 					return "", held(decision, r.site, claim.CrawlDelay)
 				}
 				if err := sleep(ctx, wait); err != nil {
 					return "", err
 				}
-				v.ticket = min(decision.Ticket, v.client.now().UnixMilli())
+				ticket = min(decision.Ticket, v.client.now().UnixMilli())
 				continue
 			}
 		}
@@ -120,7 +119,7 @@ func (v *Visit) admit(ctx context.Context, t target) (site string, err error) {
 		}
 		if needsTurn { // that turn is spent, but the request keeps its place at the front
 			v.Close()
-			v.ticket, waited = v.client.now().UnixMilli(), 0
+			ticket, waited = v.client.now().UnixMilli(), 0
 		}
 	}
 }

@@ -19,6 +19,8 @@ const (
 	Lease = 15 * time.Second
 	// ShortWait is the longest wait that is worth a worker's slot rather than a timer.
 	ShortWait = 2 * time.Second
+	// MaxWaitInPlace covers a short wait for a ticket and another for a predecessor that was late.
+	MaxWaitInPlace = 2*ShortWait + time.Second
 
 	DefaultHold = time.Minute // after a 429 without Retry-After
 	MaxHold     = time.Hour
