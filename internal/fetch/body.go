@@ -33,10 +33,10 @@ func (c *Client) readBody(ctx context.Context, resp *Response, answer *http.Resp
 	resp.WireBytes = wire.count
 	_, ours := errors.AsType[*Error](err)
 	switch {
+	case wire.err != nil: // even if the decoder took it for the end
+		return wire.err
 	case err == nil, ours, errors.Is(err, errBusy):
 		return err
-	case wire.err != nil:
-		return wire.err
 	}
 	return failure(BadBody, "the compressed body is damaged: %v", err)
 }

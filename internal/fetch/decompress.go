@@ -3,7 +3,6 @@ package fetch
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -21,6 +20,7 @@ const (
 	maxCodings    = 2 // a proxy may compress what already is
 	maxZstdWindow = 32 << 20
 	sniffBytes    = 512
+	gzipMagic     = "\x1f\x8b"
 )
 
 var (
@@ -70,9 +70,9 @@ func (l *loans) decoder(body io.Reader, coding string) (io.Reader, error) {
 	switch {
 	case err != nil && err != io.EOF:
 		return nil, err
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		r := borrow[*gzip.Reader](l, &gzipReaders)
-		return gzipMembers{r}, r.Reset(buffered)
+	case bytes.HasPrefix(head, []byte(gzipMagic)):
+		r := gzipMembers{borrow[*gzip.Reader](l, &gzipReaders), buffered}
+		return r, r.next()
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
 		r := borrow[*zstd.Decoder](l, &zstdReaders)
 		return r, r.Reset(buffered)
@@ -89,13 +89,26 @@ func (l *loans) decoder(body io.Reader, coding string) (io.Reader, error) {
 	return buffered, nil
 }
 
-// gzipMembers ignores what a script printed after the compressed body.
-type gzipMembers struct{ r *gzip.Reader }
+// gzipMembers reads one gzip member after another, and ignores what a script printed after the last.
+type gzipMembers struct {
+	member *gzip.Reader
+	source *bufio.Reader
+}
 
-func (g gzipMembers) Read(p []byte) (int, error) {
-	n, err := g.r.Read(p)
-	if errors.Is(err, gzip.ErrHeader) {
-		err = io.EOF
+func (g gzipMembers) next() error {
+	if head, _ := g.source.Peek(len(gzipMagic)); string(head) != gzipMagic {
+		return io.EOF
+	}
+	err := g.member.Reset(g.source)
+	g.member.Multistream(false)
+	return err
+}
+
+func (g gzipMembers) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 {
+		if n, err = g.member.Read(p); err == io.EOF {
+			err = g.next()
+		}
 	}
 	return n, err
 }
