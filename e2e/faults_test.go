@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
@@ -287,4 +289,25 @@ func TestRefreshSurvivesAWorkerThatDiedAfterStoringACheck(t *testing.T) {
 	eventually(t, "the API to reach Temporal", func() bool { return f.Call(http.MethodPost, "/v1/feeds/"+p.ID+"/refresh", nil, nil) == nil })
 	f.startWorker(addressB)
 	f.awaitEntries(p)
+}
+
+// Every writer of entries locks the head of the log, and nobody tells PostgreSQL of a machine that is gone.
+func TestWorkerThatVanishesInATransactionStopsNoOther(t *testing.T) {
+	t.Parallel()
+	f := startFleet(t)
+	vanishing := f.startWorker(addressA)
+	p := f.follow("127.0.0.2")
+	conn := must(pgx.Connect(t.Context(), f.database()))(t)
+	must(conn.Exec(t.Context(), `BEGIN; SELECT FROM log_head FOR UPDATE`))(t)
+	f.stall(p)()
+	eventually(t, "the worker to wait for the lock", func() bool {
+		return must(f.postgres.Number(`SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'`))(t) > 0
+	})
+	check(t, vanishing.Freeze())
+	vanished := time.Now()
+	check(t, conn.Close(t.Context()))
+
+	f.startWorker(addressB)
+	f.awaitEntries(p)
+	t.Logf("the entry was stored %s after the worker vanished", time.Since(vanished).Round(100*time.Millisecond))
 }

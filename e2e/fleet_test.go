@@ -174,7 +174,9 @@ func TestFleetShowsItsWorkAndNoSecret(t *testing.T) {
 	const password, key = "password-of-the-feed", "key-in-the-query"
 	f := startFleet(t)
 	site := startSite(t, "127.0.0.2")
-	private := func(path string) string { return "http://reader:" + password + "@" + site.Host() + path + "?key=" + key }
+	private := func(path string) string {
+		return "http://reader:" + password + "@" + site.Host() + path + "?key=" + key
+	}
 	source := site.Feed("/private.xml", publisher.Channel{}, site.Post(1))
 	added := f.add(private("/private.xml"))
 	page := func(of rig.API) (text string) {

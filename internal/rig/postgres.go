@@ -76,7 +76,9 @@ func (p *Postgres) start() (err error) {
 }
 
 // URL is the address of its database.
-func (p *Postgres) URL() string { return "postgres://postgres@" + p.address + "/postgres?sslmode=disable" }
+func (p *Postgres) URL() string {
+	return "postgres://postgres@" + p.address + "/postgres?sslmode=disable"
+}
 
 // Number runs statements, of which the last gives one number.
 func (p *Postgres) Number(statements ...string) (n int64, err error) {

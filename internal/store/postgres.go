@@ -26,7 +26,11 @@ func openPostgres(ctx context.Context, location string) (engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the PostgreSQL URL: %w", err)
 	}
-	db := stdlib.OpenDB(*config)
+	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		// A process whose machine is lost in a transaction would keep its locks, and stop every writer, for hours.
+		_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '15s'")
+		return err
+	}))
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
 	if err := db.PingContext(ctx); err != nil {
