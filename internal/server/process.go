@@ -63,6 +63,7 @@ type process struct {
 
 func newProcess(c Config) *process {
 	heap.Pad()
+	slog.SetDefault(c.Log) // or net/http and others would write plain text among the records
 	return &process{Config: c, metrics: metrics.New()}
 }
 
