@@ -60,7 +60,7 @@ func (s *Starter) Status(ctx context.Context, feedID string) (schedule Schedule,
 func (s *Starter) Wake(ctx context.Context, kind contract.Kind, id, label string) error {
 	options := client.StartWorkflowOptions{TaskQueue: kind.Queue(), StaticSummary: contract.Literal(label)}
 	_, err := s.temporal.SignalWithStartWorkflow(ctx, kind.WorkflowID(id), contract.SignalWake, nil,
-		options, kind.WorkflowType(), contract.Input{ID: id})
+		options, kind.WorkflowType(), contract.Input{ID: id, Name: label})
 	return err
 }
 

@@ -56,7 +56,7 @@ func Feed(ctx workflow.Context, in contract.FeedInput) (string, error) {
 			return f.state.Gone, nil
 		case workflow.GetInfo(ctx).GetCurrentHistoryLength() >= maxHistory:
 			return "", workflow.NewContinueAsNewError(ctx, contract.Feed.WorkflowType(),
-				contract.FeedInput{Input: in.Input, State: &f.state, Again: f.again})
+				contract.FeedInput{Input: contract.Input{ID: f.id, Name: f.state.Name}, State: &f.state, Again: f.again})
 		}
 	}
 	return "", err
@@ -89,10 +89,14 @@ func (f *feed) turn(ctx workflow.Context) error {
 	return nil
 }
 
-// setTimer names the feed and the last outcome too, since the Web UI's timeline shows only timers' summaries.
+// setTimer gives the last outcome too, since the Web UI's timeline shows only timers' summaries. The first
+// of a run names the feed; on all of them that would crowd out the reason.
 func (f *feed) setTimer(ctx workflow.Context) {
 	s := f.state
-	summary := brief(s.Name, 50) + ": "
+	summary := ""
+	if f.timer.cancel == nil {
+		summary = brief(s.Name, 50) + ": "
+	}
 	if s.Last != "" {
 		summary += brief(s.Last, 70) + " → "
 	}

@@ -5,6 +5,8 @@ import "time"
 // Input starts a workflow of any kind.
 type Input struct {
 	ID string `json:"id"`
+	// Name is only for people: the Web UI shows the input at the top of a workflow's page.
+	Name string `json:"name,omitempty"`
 }
 
 // Step is the result of one step of a chore, which is any workflow but a feed's: what happened, and
