@@ -17,6 +17,16 @@ type Request struct {
 	Form               url.Values // for Hub
 }
 
+// SetConditions adds the request's validators to a header.
+func (r Request) SetConditions(header http.Header) {
+	if r.ETag != "" {
+		header.Set("If-None-Match", r.ETag)
+	}
+	if r.LastModified != "" {
+		header.Set("If-Modified-Since", r.LastModified)
+	}
+}
+
 // Response is a publisher's answer, whatever its status. Close it when Body is no longer needed.
 type Response struct {
 	Status    int
@@ -30,6 +40,15 @@ type Response struct {
 	Challenge bool          // the body is a bot challenge, whatever the status
 
 	release func()
+}
+
+// Final reports a status that is the publisher's clear word, and is never asked again by another way.
+func (r *Response) Final() bool {
+	switch r.Status {
+	case http.StatusUnauthorized, http.StatusNotFound, http.StatusGone, http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons:
+		return true
+	}
+	return false
 }
 
 // Close gives the body's bytes back to the process's budget. It may be called twice, and on nil.

@@ -61,12 +61,7 @@ func (v *Visit) hop(ch *chain) Hop {
 		hop.Method, hop.Body = http.MethodPost, []byte(v.req.Form.Encode())
 		hop.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	if v.req.ETag != "" {
-		hop.Header.Set("If-None-Match", v.req.ETag)
-	}
-	if v.req.LastModified != "" {
-		hop.Header.Set("If-Modified-Since", v.req.LastModified)
-	}
+	v.req.SetConditions(hop.Header)
 	for _, cookie := range ch.cookies() {
 		(&http.Request{Header: hop.Header}).AddCookie(cookie)
 	}

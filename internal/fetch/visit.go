@@ -42,6 +42,14 @@ func (c *Client) newVisit(req Request, policy Policy, allowance time.Duration) *
 	return v
 }
 
+// URL returns the request's URL without its credentials, which Relay adds for that origin alone.
+func (v *Visit) URL() (string, error) {
+	if v.broken != nil {
+		return "", v.broken
+	}
+	return v.start.url.String(), nil
+}
+
 // Close gives up the visit's slot at its site.
 func (v *Visit) Close() {
 	if v.turn != nil {
