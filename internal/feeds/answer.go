@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -39,15 +38,10 @@ func read(resp *fetch.Response) (*parse.Document, error) {
 	return parse.Feed(SourceOf(resp))
 }
 
-// finalStatuses are a publisher's clear word. They are never asked again from elsewhere.
-var finalStatuses = []int{
-	http.StatusUnauthorized, http.StatusNotFound, http.StatusGone, http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons,
-}
-
 func failureOf(resp *fetch.Response, cause error) *contract.Failure {
 	page := resp.Status/100 == 2 && parse.IsHTML(SourceOf(resp))
 	barred := (resp.Status == http.StatusForbidden || resp.Challenge || page) &&
-		!slices.Contains(finalStatuses, resp.Status) && resp.RetryAt.IsZero()
+		!resp.Final() && resp.RetryAt.IsZero()
 	return &contract.Failure{
 		Message: cause.Error(), Status: resp.Status, Bytes: resp.WireBytes, DurationMS: resp.Duration.Milliseconds(),
 		RetryAt: resp.RetryAt, Elsewhere: barred, InBrowser: barred,
