@@ -31,7 +31,8 @@ func (t *try) moveOn(ctx context.Context) (contract.CheckResult, error) {
 	now := t.Now()
 	r := &record{t.in.ID, store.Check{At: now, Via: t.via()}}
 	return t.finish(ctx, r, func(tx *store.Tx, f *store.Feed) error {
-		if len(t.in.Tried) > 1 && t.in.Failure.Elsewhere {
+		// A way whose workers were dead or busy has not failed, and must not be shut for a week.
+		if len(t.in.Tried) > 1 && len(t.in.Missing) == 0 && t.in.Failure.Elsewhere {
 			f.Way, f.WayUntil, f.PlainUntil = contract.Plain, time.Time{}, now.Add(wayMemory)
 		}
 		return r.failed(ctx, tx, f, t.in.Failure)
