@@ -21,7 +21,7 @@ func (c *Client) readBody(ctx context.Context, resp *Response, answer *http.Resp
 		return nil
 	}
 	// No compression makes a body much larger than it was, so this stops one that is endless and yields nothing.
-	wire := &wireReader{body: answer.Body, policy: &policy, limit: policy.MaxBytes + policy.MaxBytes/100 + 64<<10}
+	wire := &wireReader{body: answer.Body, policy: &policy, clock: clock, limit: policy.MaxBytes + policy.MaxBytes/100 + 64<<10}
 	if !policy.Truncates && answer.ContentLength > wire.limit {
 		return policy.tooLarge()
 	}
@@ -85,6 +85,7 @@ func (p Policy) tooLarge() *Error {
 type wireReader struct {
 	body         io.Reader
 	policy       *Policy
+	clock        *clock
 	count, limit int64
 	err          error
 }
@@ -97,6 +98,7 @@ func (w *wireReader) Read(p []byte) (int, error) {
 		return 0, w.err
 	}
 	n, err := w.body.Read(p)
+	w.clock.progress(w.count, w.count+int64(n))
 	w.count += int64(n)
 	if err != io.EOF {
 		w.err = err

@@ -119,7 +119,9 @@ func TestTimeLimitsAreNamed(t *testing.T) {
 	r.mux.HandleFunc("/silent", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
 	r.mux.Handle("/drip", endless("<rss>", " ", 20*time.Millisecond))
 	r.wantFailure(errOf(r.try(Check, "a.test/silent")), Timeout, "limit of 0.4 s")
-	r.wantFailure(errOf(r.try(Check, "a.test/drip")), Timeout, "limit of 0.7 s")
+	r.wantFailure(errOf(r.try(Check, "a.test/drip")), Timeout, "limit of 8 KiB in 0.4 s")
+	r.mux.Handle("/steady", endless("<rss>", strings.Repeat(" ", minProgress), 20*time.Millisecond))
+	r.wantFailure(errOf(r.try(Check, "a.test/steady")), Timeout, "limit of 0.7 s")
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()

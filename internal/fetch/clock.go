@@ -17,6 +17,24 @@ type clock struct {
 	start     time.Time
 	allowance time.Duration
 	timer     *time.Timer
+	// pace is the time in which a body must grow by minProgress, or 0 if it need not.
+	pace time.Duration
+}
+
+// minProgress is so little that a body which comes more slowly could not finish anyway, unless it were tiny.
+const minProgress = 8 << 10
+
+// keepPace gives a body d for each minProgress.
+func (c *clock) keepPace(d time.Duration) {
+	c.pace = d
+	c.limit(d)
+}
+
+// progress notes that a body has grown from one size to another.
+func (c *clock) progress(from, to int64) {
+	if c.pace > 0 && to/minProgress > from/minProgress {
+		c.limit(c.pace)
+	}
 }
 
 func startClock(cancel context.CancelCauseFunc, allowance time.Duration) *clock {
@@ -39,7 +57,7 @@ func (c *clock) paused(wait func() error) error {
 	began := time.Now()
 	err := wait()
 	c.start = c.start.Add(time.Since(began))
-	c.limit(0)
+	c.limit(c.pace)
 	return err
 }
 

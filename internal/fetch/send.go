@@ -82,9 +82,12 @@ func (v *Visit) send(parent context.Context, t target, hop Hop) (*Response, erro
 
 	resp := &Response{Status: answer.StatusCode, Header: answer.Header, URL: t.url}
 	if resp.Status/100 == 2 {
-		clock.limit(0)
+		clock.keepPace(c.limits.Headers)
 		if err := c.readBody(ctx, resp, answer, v.policy, clock); err != nil {
 			resp.Close()
+			if errors.Is(context.Cause(ctx), errStepTime) {
+				return nil, failure(Timeout, "%s sent its answer more slowly than the limit of %d KiB in %s", t.host, minProgress>>10, inWords(c.limits.Headers))
+			}
 			return nil, v.explain(parent, context.Cause(ctx), t.host, err)
 		}
 	} else {
