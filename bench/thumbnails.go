@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
 )
@@ -43,7 +44,7 @@ func (b *thumbnails) Run(l *lab) error {
 	n, posts := b.Feeds*b.Rounds, 0
 	cost := func(withImage bool) (float64, error) {
 		ms, err := cpuPer(n, t.processes(), func() error {
-			return paced(n, 50, func(k int) error {
+			err := paced(n, 50, func(k int) error {
 				i, post := k%b.Feeds, l.site.Post(posts+k)
 				if post.Link = fmt.Sprintf("%s/posts/%d", origins[i], posts+k); !withImage {
 					post.Image = ""
@@ -51,6 +52,10 @@ func (b *thumbnails) Run(l *lab) error {
 				feeds[i].Publish(post)
 				return t.refresh(ids[i])
 			})
+			if err != nil || withImage {
+				return err
+			}
+			return await("the pages", 100*time.Millisecond, time.Minute, func() (bool, error) { return pages.Load() >= int64(n), nil })
 		})
 		posts += n
 		return sum(ms), err

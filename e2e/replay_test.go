@@ -16,8 +16,8 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
-	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/replay"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 var record = flag.String("record", "", "add the histories to internal/replay/testdata, under this name")

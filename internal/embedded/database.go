@@ -32,7 +32,7 @@ var pragmas = []string{
 	// The same few pages change all the time: a long log copies each of them back once, not many times.
 	"wal_autocheckpoint=8000",
 	"journal_size_limit=67108864",
-	"cache_size=-16000", // KiB
+	"cache_size=-8000", // KiB
 	"temp_store=memory",
 }
 

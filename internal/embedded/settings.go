@@ -50,7 +50,16 @@ var settings = dc.StaticClient{
 
 	// This decides the memory. It need only span the seconds between a workflow's turn and the
 	// expiry of that turn's time-outs, since most workflows then sleep for hours.
-	dc.HistoryCacheHostLevelMaxSize.Key(): 8000,
+	dc.HistoryCacheHostLevelMaxSize.Key(): 1500,
+
+	// Each worker keeps a stack, and one SQLite connection serves them all. The default is 512 of each.
+	dc.TimerProcessorSchedulerWorkerCount.Key():                  16,
+	dc.TransferProcessorSchedulerWorkerCount.Key():               32,
+	dc.VisibilityProcessorSchedulerWorkerCount.Key():             4,
+	dc.MemoryTimerProcessorSchedulerWorkerCount.Key():            4,
+	dc.ArchivalProcessorSchedulerWorkerCount.Key():               1,
+	dc.ReplicationProcessorSchedulerWorkerCount.Key():            1,
+	dc.ReplicationLowPriorityProcessorSchedulerWorkerCount.Key(): 1,
 
 	// A history on its way to a worker is decoded once, by the frontend, not at every hop.
 	dc.SendRawHistoryBetweenInternalServices.Key(): true,

@@ -10,6 +10,6 @@ var padding []byte
 // would not allow. It leaves the operator's own settings alone.
 func Pad() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && padding == nil {
-		padding = make([]byte, 64<<20)
+		padding = make([]byte, 32<<20)
 	}
 }

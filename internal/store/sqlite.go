@@ -48,7 +48,7 @@ func openSQLite(ctx context.Context, path string) (engine, error) {
 	db.SetMaxIdleConns(sqliteReaders + 1)
 	conn, err := db.Conn(ctx)
 	if err == nil {
-		_, err = conn.ExecContext(ctx, "PRAGMA cache_size = -32000")
+		_, err = conn.ExecContext(ctx, "PRAGMA cache_size = -8000")
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
