@@ -133,7 +133,10 @@ func restart(l *lab, server *rig.Serve) (stored, history int64, err error) {
 		return 0, 0, err
 	}
 	stored, history = sizeOf(server.Data.Database()), sizeOf(server.Data.Temporal())
-	return stored, history, l.start(server)
+	began := time.Now()
+	err = l.start(server)
+	fmt.Printf("restarted: ready in %s\n", time.Since(began).Round(10*time.Millisecond))
+	return stored, history, err
 }
 
 func sizeOf(root string) (total int64) {

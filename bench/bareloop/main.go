@@ -20,7 +20,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tidings-fetch/tidings/internal/embedded"
-	"github.com/tidings-fetch/tidings/internal/heap"
 )
 
 const queue = "bare"
@@ -60,7 +59,6 @@ func Loop(ctx workflow.Context, byTimer int) error {
 func main() { log.Fatal(serve(os.Args[1], os.Args[2])) }
 
 func serve(address, dir string) error {
-	heap.Pad()
 	ctx := context.Background()
 	server, err := embedded.Start(ctx, embedded.Config{Dir: dir, Listen: "127.0.0.1:0", Namespace: client.DefaultNamespace})
 	if err != nil {

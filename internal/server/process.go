@@ -20,7 +20,6 @@ import (
 	"github.com/tidings-fetch/tidings/internal/datadir"
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/fetch"
-	"github.com/tidings-fetch/tidings/internal/heap"
 	"github.com/tidings-fetch/tidings/internal/metrics"
 	"github.com/tidings-fetch/tidings/internal/stats"
 	"github.com/tidings-fetch/tidings/internal/store"
@@ -62,7 +61,6 @@ type process struct {
 }
 
 func newProcess(c Config) *process {
-	heap.Pad()
 	slog.SetDefault(c.Log) // or net/http and others would write plain text among the records
 	return &process{Config: c, metrics: metrics.New()}
 }
