@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 // HeartbeatEvery is well inside the time after which workflows take a worker for dead.
@@ -85,13 +86,8 @@ func heartbeat(ctx context.Context) (stop func()) {
 	}
 	beating, stop := context.WithCancel(ctx)
 	go func() {
-		for {
-			select {
-			case <-beating.Done():
-				return
-			case <-time.After(HeartbeatEvery):
-				activity.RecordHeartbeat(ctx)
-			}
+		for wait.For(beating, HeartbeatEvery) == nil {
+			activity.RecordHeartbeat(ctx)
 		}
 	}()
 	return stop

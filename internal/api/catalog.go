@@ -60,7 +60,7 @@ func (s *server) searchCatalog(ctx context.Context, in *catalogQuery) (*reply[vi
 
 func (s *server) listCategories(ctx context.Context, _ *none) (*reply[view.Categories], error) {
 	categories, err := s.Catalog.Categories(ctx)
-	return answer(view.Categories{Categories: view.Each(categories, func(c catalog.Category) view.Category { return view.Category(c) })}, err)
+	return answer(view.Categories{Categories: view.Each(categories, func(c store.Category) view.Category { return view.Category(c) })}, err)
 }
 
 func (s *server) removeListing(ctx context.Context, in *listingPath) (*none, error) {

@@ -4,7 +4,6 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
@@ -21,12 +20,12 @@ type Service struct {
 // Listing is a feed in the catalogue, described as it was when it was vetted.
 type Listing struct {
 	// Feed is the feed as it is now; its ID is the listing's.
-	Feed        store.Feed `json:"-"`
-	Title       string     `json:"title"`
-	Description string     `json:"description"`
-	Category    string     `json:"category"`
-	Language    string     `json:"language"`
-	VettedAt    time.Time  `json:"vetted_at"`
+	Feed        store.Feed
+	Title       string
+	Description string
+	Category    string
+	Language    string
+	VettedAt    time.Time
 }
 
 func listingOf(f store.Feed, l store.Listing) Listing {
@@ -54,22 +53,7 @@ func (s *Service) Remove(ctx context.Context, feedID string) error {
 	})
 }
 
-// Category is a category that has feeds.
-type Category struct {
-	Name  string `json:"name"`
-	Feeds int    `json:"feeds"`
-}
-
 // Categories lists the categories by name. Names that differ only in case or accents are one.
-func (s *Service) Categories(ctx context.Context) ([]Category, error) {
-	stored, err := s.Feeds.Store.Categories(ctx)
-	categories := make([]Category, len(stored))
-	for i, c := range stored {
-		categories[i] = Category(c)
-	}
-	return categories, err
-}
-
-func refuse(code feeds.Code, format string, args ...any) error {
-	return &feeds.Refusal{Code: code, Detail: fmt.Sprintf(format, args...)}
+func (s *Service) Categories(ctx context.Context) ([]store.Category, error) {
+	return s.Feeds.Store.Categories(ctx)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 // PreviewEntries is how many entries a preview shows.
@@ -31,12 +32,12 @@ const (
 
 // Preview is a look at a listed feed.
 type Preview struct {
-	Listing Listing `json:"listing"`
-	State   State   `json:"state"`
+	Listing Listing
+	State   State
 	// Detail is a sentence that says why there are no entries.
-	Detail string `json:"detail"`
+	Detail string
 	// Entries are the latest, newest first.
-	Entries []store.Entry `json:"-"`
+	Entries []store.Entry
 }
 
 // Preview shows a listed feed's latest entries, or returns store.ErrNotFound. A feed that was never
@@ -59,10 +60,8 @@ func (s *Service) Preview(ctx context.Context, feedID string) (Preview, error) {
 		if time.Until(deadline) <= max(f.HeldUntil.Sub(s.Feeds.Now()), 0) {
 			return p, nil
 		}
-		select {
-		case <-ctx.Done():
-			return p, ctx.Err()
-		case <-time.After(previewPoll):
+		if err := wait.For(ctx, previewPoll); err != nil {
+			return p, err
 		}
 	}
 }

@@ -19,8 +19,8 @@ import (
 const (
 	MaxQuery     = 500 // characters
 	MaxWords     = 32
-	DefaultLimit = 100
-	MaxLimit     = 1000
+	defaultLimit = 100
+	maxLimit     = 1000
 )
 
 // A row of the search index holds so many bytes, which together stay under PostgreSQL's limit of 2,704.
@@ -32,15 +32,15 @@ const (
 
 // Page is a part of a search's results, in the order of their titles. Next is empty on the last.
 type Page struct {
-	Listings []Listing `json:"listings"`
-	Next     string    `json:"next"`
+	Listings []Listing
+	Next     string
 }
 
 // Search finds the listings whose title, host, category or description hold every word of the query,
 // whole or in part. An empty query or category selects all. after is a Page's Next.
 func (s *Service) Search(ctx context.Context, query, category, after string, limit int) (Page, error) {
-	if limit = min(limit, MaxLimit); limit <= 0 {
-		limit = DefaultLimit
+	if limit = min(limit, maxLimit); limit <= 0 {
+		limit = defaultLimit
 	}
 	filter, err := filterOf(query, category, after)
 	if err != nil {
@@ -68,7 +68,7 @@ func (s *Service) Search(ctx context.Context, query, category, after string, lim
 func filterOf(query, category, after string) (store.ListingFilter, error) {
 	filter := store.ListingFilter{Words: words(query), CategoryKey: key(category, categoryKeyBytes)}
 	if utf8.RuneCountInString(query) > MaxQuery || len(filter.Words) > MaxWords {
-		return filter, refuse(feeds.InvalidInput, "a search has at most %d words and %d characters", MaxWords, MaxQuery)
+		return filter, feeds.Refuse(feeds.InvalidInput, "a search has at most %d words and %d characters", MaxWords, MaxQuery)
 	}
 	// The longest word is the likeliest to rule a listing out.
 	slices.SortStableFunc(filter.Words, func(a, b string) int { return len(b) - len(a) })
@@ -76,7 +76,7 @@ func filterOf(query, category, after string) (store.ListingFilter, error) {
 	title, err := base64.RawURLEncoding.DecodeString(encoded)
 	filter.AfterID, filter.AfterTitleKey = id, string(title)
 	if both := id + string(title); after != "" && (!found || err != nil || decode.Clean(both) != both) {
-		return filter, refuse(feeds.InvalidInput, "after is not the next of a page of the catalogue")
+		return filter, feeds.Refuse(feeds.InvalidInput, "after is not the next of a page of the catalogue")
 	}
 	return filter, nil
 }

@@ -59,7 +59,7 @@ func TestSearchFindsWordsAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("the category has %q", got)
 		}
 		got, err := r.catalog.Categories(t.Context())
-		if err != nil || len(got) != 2 || !strings.EqualFold(got[0].Name, "politik") || got[0].Feeds != 2 || got[1] != (Category{"Наука", 1}) {
+		if err != nil || len(got) != 2 || !strings.EqualFold(got[0].Name, "politik") || got[0].Feeds != 2 || got[1] != (store.Category{Name: "Наука", Feeds: 1}) {
 			t.Errorf("categories = %v, %v", got, err)
 		}
 	})

@@ -26,7 +26,7 @@ const MaxCategory = 100
 // listing, and keeps the category unless one is given. A refusal is a *feeds.Refusal.
 func (s *Service) Add(ctx context.Context, rawURL, category string) (Listing, error) {
 	if utf8.RuneCountInString(strings.TrimSpace(category)) > MaxCategory {
-		return Listing{}, refuse(feeds.InvalidInput, "a category's name has at most %d characters", MaxCategory)
+		return Listing{}, feeds.Refuse(feeds.InvalidInput, "a category's name has at most %d characters", MaxCategory)
 	}
 	url, err := feeds.Normalize(rawURL)
 	if err != nil {
@@ -61,14 +61,14 @@ func (s *Service) Add(ctx context.Context, rawURL, category string) (Listing, er
 func (s *Service) vet(ctx context.Context, url string, followPage bool) (f store.Feed, visit feeds.Visit, err error) {
 	name := feedurl.Display(url)
 	if feedurl.HasCredentials(url) {
-		return f, visit, refuse(feeds.InvalidURL, "%s: an address with credentials is private, and the catalogue is for all readers", name)
+		return f, visit, feeds.Refuse(feeds.InvalidURL, "%s: an address with credentials is private, and the catalogue is for all readers", name)
 	}
 	f, err = s.Feeds.Store.FeedByURL(ctx, url, s.Feeds.Now())
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return f, visit, err
 	}
 	if f.RetryAfter.After(s.Feeds.Now()) {
-		return f, visit, refuse(feeds.Unreachable, "%s: %s; try again after %s", name, schedule.PauseAsked, f.RetryAfter.Format(time.RFC3339))
+		return f, visit, feeds.TooSoon(url, schedule.PauseAsked, f.RetryAfter)
 	}
 	req := fetch.Request{Kind: fetch.Vet, URL: cmp.Or(f.URL, url), Subscribers: f.ActiveReaders}
 	switch visit, err = feeds.VisitURL(ctx, s.Feeds.Door, req, followPage); {
@@ -77,7 +77,7 @@ func (s *Service) vet(ctx context.Context, url string, followPage bool) (f store
 	case visit.Advertised != "":
 		return s.vet(ctx, visit.Advertised, false)
 	case len(visit.Document.Items) == 0:
-		err = refuse(NoEntries, "%s has no entries; add it once it has published one", name)
+		err = feeds.Refuse(NoEntries, "%s has no entries; add it once it has published one", name)
 	case f.ID == "": // a known feed that has moved follows at its own next check, and so keeps its entries
 		f, err = s.Feeds.Register(ctx, url, visit)
 	}

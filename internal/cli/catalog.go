@@ -12,28 +12,28 @@ import (
 	"github.com/tidings-fetch/tidings/internal/catalog"
 	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/view"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 const catalogHint = "`tidings catalog list` shows its feeds"
 
-// CatalogCmd keeps the Discover catalogue.
-type CatalogCmd struct {
-	List       CatalogListCmd       `cmd:"" aliases:"search" help:"List the catalogue, or search it."`
-	Add        CatalogAddCmd        `cmd:"" help:"Vet feeds and list them. This starts no polling."`
-	Preview    CatalogPreviewCmd    `cmd:"" help:"Show a listed feed's latest entries."`
-	Remove     CatalogRemoveCmd     `cmd:"" help:"Take a feed out of the catalogue. Its readers and entries stay."`
-	Categories CatalogCategoriesCmd `cmd:"" help:"List the categories."`
+// catalogCmd keeps the Discover catalogue.
+type catalogCmd struct {
+	List       catalogList       `cmd:"" aliases:"search" help:"List the catalogue, or search it."`
+	Add        catalogAdd        `cmd:"" help:"Vet feeds and list them. This starts no polling."`
+	Preview    catalogPreview    `cmd:"" help:"Show a listed feed's latest entries."`
+	Remove     catalogRemove     `cmd:"" help:"Take a feed out of the catalogue. Its readers and entries stay."`
+	Categories catalogCategories `cmd:"" help:"List the categories."`
 }
 
-// CatalogListCmd searches the catalogue.
-type CatalogListCmd struct {
+// catalogList searches the catalogue.
+type catalogList struct {
 	Words    []string `arg:"" optional:"" help:"Words, or parts of words, in any order and case."`
 	Category string   `help:"Only this category."`
 	Output
 }
 
-// Run runs the command.
-func (c *CatalogListCmd) Run(ctx context.Context, g *Globals) error {
+func (c *catalogList) Run(ctx context.Context, g *Globals) error {
 	query := url.Values{"q": {strings.Join(c.Words, " ")}, "category": {c.Category}}
 	found, err := getAll(ctx, g, apiPath("catalog"), query, func(p view.ListingPage) ([]view.Listing, view.More) { return p.Feeds, p.More })
 	if err != nil {
@@ -47,15 +47,15 @@ func (c *CatalogListCmd) Run(ctx context.Context, g *Globals) error {
 	})...)
 }
 
-// CatalogAddCmd lists feeds.
-type CatalogAddCmd struct {
+// catalogAdd lists feeds.
+type catalogAdd struct {
 	URLs     []string `arg:"" name:"url" help:"A feed, or a page that advertises one."`
 	Category string   `help:"The category to list them in."`
 	Output
 }
 
 // Run goes on past a URL that is refused.
-func (c *CatalogAddCmd) Run(ctx context.Context, g *Globals) (failed error) {
+func (c *catalogAdd) Run(ctx context.Context, g *Globals) (failed error) {
 	type candidate struct {
 		URL      string `json:"url"`
 		Category string `json:"category"`
@@ -77,15 +77,15 @@ func (c *CatalogAddCmd) Run(ctx context.Context, g *Globals) (failed error) {
 	return failed
 }
 
-// CatalogPreviewCmd previews a feed.
-type CatalogPreviewCmd struct {
+// catalogPreview previews a feed.
+type catalogPreview struct {
 	FeedArg
 	Wait time.Duration `default:"2m" help:"How long to wait for a feed that has to be fetched first."`
 	Output
 }
 
 // Run fails unless the preview is ready.
-func (c *CatalogPreviewCmd) Run(ctx context.Context, g *Globals) error {
+func (c *catalogPreview) Run(ctx context.Context, g *Globals) error {
 	id, err := ownID(ctx, g, c.Feed)
 	if err != nil {
 		return err
@@ -110,7 +110,7 @@ func (c *CatalogPreviewCmd) Run(ctx context.Context, g *Globals) error {
 	return nil
 }
 
-func (c *CatalogPreviewCmd) await(ctx context.Context, g *Globals, id string) (view.Preview, error) {
+func (c *catalogPreview) await(ctx context.Context, g *Globals, id string) (view.Preview, error) {
 	for deadline, told := time.Now().Add(c.Wait), false; ; told = true {
 		p, err := get[view.Preview](ctx, g, apiPath("catalog", id, "preview"))
 		if err != nil || catalog.State(p.State) != catalog.Waiting || time.Now().After(deadline) {
@@ -119,34 +119,30 @@ func (c *CatalogPreviewCmd) await(ctx context.Context, g *Globals, id string) (v
 		if !told {
 			g.warn("%s", view.Value(p.Detail))
 		}
-		select {
-		case <-ctx.Done():
-			return p, ctx.Err()
-		case <-time.After(time.Second):
+		if err := wait.For(ctx, time.Second); err != nil {
+			return p, err
 		}
 	}
 }
 
-// CatalogRemoveCmd takes a feed off the list.
-type CatalogRemoveCmd struct{ FeedArg }
+// catalogRemove takes a feed off the list.
+type catalogRemove struct{ FeedArg }
 
-// Run runs the command.
-func (c *CatalogRemoveCmd) Run(ctx context.Context, g *Globals) error {
+func (c *catalogRemove) Run(ctx context.Context, g *Globals) error {
 	id, err := ownID(ctx, g, c.Feed)
 	if err != nil {
 		return err
 	}
-	if _, err := call[struct{}](ctx, g, http.MethodDelete, apiPath("catalog", id), nil); err != nil {
-		return hint(err, catalogHint)
+	if err := remove(ctx, g, apiPath("catalog", id), catalogHint); err != nil {
+		return err
 	}
 	return g.say("Removed %s from the catalogue", id)
 }
 
-// CatalogCategoriesCmd lists the categories.
-type CatalogCategoriesCmd struct{ Output }
+// catalogCategories lists the categories.
+type catalogCategories struct{ Output }
 
-// Run runs the command.
-func (c *CatalogCategoriesCmd) Run(ctx context.Context, g *Globals) error {
+func (c *catalogCategories) Run(ctx context.Context, g *Globals) error {
 	all, err := get[view.Categories](ctx, g, apiPath("catalog", "categories"))
 	if err != nil {
 		return err

@@ -16,8 +16,8 @@ import (
 	"github.com/tidings-fetch/tidings/internal/validator"
 )
 
-// CheckCmd is the validator in the terminal.
-type CheckCmd struct {
+// checkCmd is the validator in the terminal.
+type checkCmd struct {
 	URL      string   `arg:"" help:"A feed, or a page that advertises one."`
 	AllowNet []string `placeholder:"CIDR" help:"A non-public network that may be fetched. Repeats."`
 	BotName  string   `placeholder:"NAME" help:"The name to send, and to look for in robots.txt (default: Tidings)."`
@@ -28,7 +28,7 @@ type CheckCmd struct {
 }
 
 // Run fails for a feed that cannot be followed.
-func (c *CheckCmd) Run(ctx context.Context, g *Globals) error {
+func (c *checkCmd) Run(ctx context.Context, g *Globals) error {
 	report, err := c.check(ctx)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (c *CheckCmd) Run(ctx context.Context, g *Globals) error {
 }
 
 // check gives the door a store of its own, so that no real data is read or changed.
-func (c *CheckCmd) check(ctx context.Context) (report validator.Report, err error) {
+func (c *checkCmd) check(ctx context.Context) (report validator.Report, err error) {
 	nets, err := parseNets(c.AllowNet)
 	if err != nil {
 		return report, err

@@ -42,34 +42,34 @@ type root struct {
 	Globals
 	Version kong.VersionFlag `env:"-" help:"Print the version."`
 
-	Serve  ServeCmd  `cmd:"" group:"Run" help:"Run the API, the pages, the workers and, unless told otherwise, Temporal."`
-	Worker WorkerCmd `cmd:"" group:"Run" help:"Run a worker of a fleet."`
+	Serve  serveCmd  `cmd:"" group:"Run" help:"Run the API, the pages, the workers and, unless told otherwise, Temporal."`
+	Worker workerCmd `cmd:"" group:"Run" help:"Run a worker of a fleet."`
 
-	Add    AddCmd    `cmd:"" group:"Subscribe" help:"Subscribe to feeds, or to the pages that advertise them."`
-	Remove RemoveCmd `cmd:"" group:"Subscribe" help:"End a subscription. The entries stay."`
-	Import ImportCmd `cmd:"" group:"Subscribe" help:"Subscribe to an OPML file or a list of URLs."`
-	Export ExportCmd `cmd:"" group:"Subscribe" help:"Print a reader's subscriptions as OPML."`
-	Purge  PurgeCmd  `cmd:"" group:"Subscribe" help:"Delete a feed with its entries, for all its readers."`
+	Add    addCmd    `cmd:"" group:"Subscribe" help:"Subscribe to feeds, or to the pages that advertise them."`
+	Remove removeCmd `cmd:"" group:"Subscribe" help:"End a subscription. The entries stay."`
+	Import importCmd `cmd:"" group:"Subscribe" help:"Subscribe to an OPML file or a list of URLs."`
+	Export exportCmd `cmd:"" group:"Subscribe" help:"Print a reader's subscriptions as OPML."`
+	Purge  purgeCmd  `cmd:"" group:"Subscribe" help:"Delete a feed with its entries, for all its readers."`
 
-	List    ListCmd    `cmd:"" group:"Read" help:"List the feeds."`
-	Show    ShowCmd    `cmd:"" group:"Read" help:"Show a feed, its schedule and its latest checks."`
-	Entries EntriesCmd `cmd:"" group:"Read" help:"Print the entry log, oldest first."`
+	List    listCmd    `cmd:"" group:"Read" help:"List the feeds."`
+	Show    showCmd    `cmd:"" group:"Read" help:"Show a feed, its schedule and its latest checks."`
+	Entries entriesCmd `cmd:"" group:"Read" help:"Print the entry log, oldest first."`
 
-	Boost   BoostCmd   `cmd:"" group:"Signal" help:"Check a feed every ten minutes for a while."`
-	Unboost UnboostCmd `cmd:"" group:"Signal" help:"End a boost."`
-	Refresh RefreshCmd `cmd:"" group:"Signal" help:"Check a feed now."`
+	Boost   boostCmd   `cmd:"" group:"Signal" help:"Check a feed every ten minutes for a while."`
+	Unboost unboostCmd `cmd:"" group:"Signal" help:"End a boost."`
+	Refresh refreshCmd `cmd:"" group:"Signal" help:"Check a feed now."`
 
-	Check   CheckCmd   `cmd:"" group:"Operate" help:"Say what is wrong with a feed. Needs no server."`
-	Catalog CatalogCmd `cmd:"" group:"Operate" help:"Keep the Discover catalogue."`
-	Webhook WebhookCmd `cmd:"" group:"Operate" help:"Have the entry log posted to your app."`
+	Check   checkCmd   `cmd:"" group:"Operate" help:"Say what is wrong with a feed. Needs no server."`
+	Catalog catalogCmd `cmd:"" group:"Operate" help:"Keep the Discover catalogue."`
+	Webhook webhookCmd `cmd:"" group:"Operate" help:"Have the entry log posted to your app."`
 
-	Reader     ReaderCmd     `cmd:"" group:"Operate" help:"List, change and delete readers."`
-	Domain     DomainCmd     `cmd:"" group:"Operate" help:"Block, pace and look into domains."`
-	Key        KeyCmd        `cmd:"" group:"Operate" help:"List and rotate the keys that sign requests."`
-	Egress     EgressCmd     `cmd:"" group:"Operate" help:"List and retire the static addresses."`
-	Backup     BackupCmd     `cmd:"" group:"Operate" help:"Copy the SQLite store to a file, even while it is in use."`
-	CopyStore  CopyStoreCmd  `cmd:"" group:"Operate" help:"Copy the SQLite store into an empty PostgreSQL database."`
-	Completion CompletionCmd `cmd:"" group:"Operate" help:"Print the line that sets up completion in a shell."`
+	Reader     readerCmd     `cmd:"" group:"Operate" help:"List, change and delete readers."`
+	Domain     domainCmd     `cmd:"" group:"Operate" help:"Block, pace and look into domains."`
+	Key        keyCmd        `cmd:"" group:"Operate" help:"List and rotate the keys that sign requests."`
+	Egress     egressCmd     `cmd:"" group:"Operate" help:"List and retire the static addresses."`
+	Backup     backupCmd     `cmd:"" group:"Operate" help:"Copy the SQLite store to a file, even while it is in use."`
+	CopyStore  copyStoreCmd  `cmd:"" group:"Operate" help:"Copy the SQLite store into an empty PostgreSQL database."`
+	Completion completionCmd `cmd:"" group:"Operate" help:"Print the line that sets up completion in a shell."`
 }
 
 // errReported fails a command that has already said why.

@@ -43,6 +43,12 @@ func get[T any](ctx context.Context, g *Globals, path string) (T, error) {
 	return call[T](ctx, g, http.MethodGet, path, nil)
 }
 
+// remove deletes what is at path. advice says what to do if nothing is.
+func remove(ctx context.Context, g *Globals, path, advice string) error {
+	_, err := call[struct{}](ctx, g, http.MethodDelete, path, nil)
+	return hint(err, advice)
+}
+
 func decode[T any](data []byte) (answer T, err error) {
 	if len(data) > 0 && json.Unmarshal(data, &answer) != nil {
 		err = errors.New("the answer is not that of a Tidings server; check --server")

@@ -7,10 +7,9 @@ var completions = map[string]string{
 	"fish": `complete -f -c tidings -a '(env COMP_LINE=(commandline -cp) tidings)'`,
 }
 
-// CompletionCmd prints what a shell needs.
-type CompletionCmd struct {
+// completionCmd prints what a shell needs.
+type completionCmd struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 }
 
-// Run runs the command.
-func (c *CompletionCmd) Run(g *Globals) error { return g.say("%s", completions[c.Shell]) }
+func (c *completionCmd) Run(g *Globals) error { return g.say("%s", completions[c.Shell]) }

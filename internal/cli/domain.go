@@ -11,8 +11,8 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// DomainCmd manages domains. A setting covers the subdomains too.
-type DomainCmd struct {
+// domainCmd manages domains. A setting covers the subdomains too.
+type domainCmd struct {
 	List    domainList    `cmd:"" default:"withargs" help:"List the domains that have settings."`
 	Show    domainShow    `cmd:"" help:"Show a domain's settings, our traffic there and its robots.txt."`
 	Block   domainBlock   `cmd:"" help:"Send no more requests to a domain or its subdomains."`
@@ -127,8 +127,8 @@ type domainReset struct {
 }
 
 func (c *domainReset) Run(ctx context.Context, g *Globals) error {
-	if _, err := call[struct{}](ctx, g, http.MethodDelete, apiPath("domains", c.Domain), nil); err != nil {
-		return hint(err, "`tidings domain list` shows those that have")
+	if err := remove(ctx, g, apiPath("domains", c.Domain), "`tidings domain list` shows those that have"); err != nil {
+		return err
 	}
 	return g.say("%s has the usual settings again", c.Domain)
 }

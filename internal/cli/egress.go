@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// EgressCmd manages the static addresses that publishers are told about.
-type EgressCmd struct {
+// egressCmd manages the static addresses that publishers are told about.
+type egressCmd struct {
 	List   egressList   `cmd:"" default:"withargs" help:"List the addresses with their living workers."`
 	Retire egressRetire `cmd:"" help:"Take an address that no worker uses off the published list."`
 }
@@ -32,8 +31,8 @@ type egressRetire struct {
 }
 
 func (c *egressRetire) Run(ctx context.Context, g *Globals) error {
-	if _, err := call[struct{}](ctx, g, http.MethodDelete, apiPath("egress", c.Address), nil); err != nil {
-		return hint(err, "`tidings egress list` shows the addresses")
+	if err := remove(ctx, g, apiPath("egress", c.Address), "`tidings egress list` shows the addresses"); err != nil {
+		return err
 	}
 	return g.say("Retired %s", c.Address)
 }

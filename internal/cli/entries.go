@@ -12,8 +12,8 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// EntriesCmd prints the entry log.
-type EntriesCmd struct {
+// entriesCmd prints the entry log.
+type entriesCmd struct {
 	Feed   string `help:"Only this feed's, by id or URL."`
 	Reader string `help:"Only those of the feeds that this reader follows."`
 	After  string `placeholder:"CURSOR" help:"Start after this cursor of the API; now skips all that is there."`
@@ -22,7 +22,7 @@ type EntriesCmd struct {
 }
 
 // Run prints page by page, so a log of any length takes little memory.
-func (c *EntriesCmd) Run(ctx context.Context, g *Globals) error {
+func (c *entriesCmd) Run(ctx context.Context, g *Globals) error {
 	query := url.Values{"reader": {c.Reader}, "after": {c.After}, "limit": {strconv.Itoa(pageSize)}}
 	if c.Feed != "" {
 		id, err := ownID(ctx, g, c.Feed)
@@ -52,7 +52,7 @@ func (c *EntriesCmd) Run(ctx context.Context, g *Globals) error {
 	}
 }
 
-func (c *EntriesCmd) printPage(g *Globals, entries []view.Entry) error {
+func (c *entriesCmd) printPage(g *Globals, entries []view.Entry) error {
 	out := bufio.NewWriter(g.Stdout) // keeps the first error
 	for _, e := range entries {
 		if c.JSON {

@@ -5,17 +5,16 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/tidings-fetch/tidings/internal/server"
+	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// ExportCmd prints a reader's subscriptions.
-type ExportCmd struct{ ReaderFlag }
+// exportCmd prints a reader's subscriptions.
+type exportCmd struct{ ReaderFlag }
 
-// Run runs the command.
-func (c *ExportCmd) Run(ctx context.Context, g *Globals) error {
+func (c *exportCmd) Run(ctx context.Context, g *Globals) error {
 	// A mistyped reader must not pass for one who follows nothing.
-	if c.Reader != server.DefaultReader {
+	if c.Reader != feeds.DefaultReader {
 		if _, err := get[view.Reader](ctx, g, apiPath("readers", c.Reader)); err != nil {
 			return hint(err, readerHint)
 		}

@@ -12,16 +12,15 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// ListCmd lists feeds.
-type ListCmd struct {
+// listCmd lists feeds.
+type listCmd struct {
 	Reader string `help:"Only the feeds that this reader follows."`
 	Domain string `help:"Only those on this domain or its subdomains."`
 	Status string `help:"Only those that are ok, failing, disallowed, blocked or idle."`
 	Output
 }
 
-// Run runs the command.
-func (c *ListCmd) Run(ctx context.Context, g *Globals) error {
+func (c *listCmd) Run(ctx context.Context, g *Globals) error {
 	query := url.Values{"reader": {c.Reader}, "domain": {c.Domain}, "status": {c.Status}}
 	feeds, err := getAll(ctx, g, apiPath("feeds"), query, func(p view.FeedPage) ([]view.Feed, view.More) { return p.Feeds, p.More })
 	if err != nil {
@@ -39,14 +38,13 @@ func (c *ListCmd) Run(ctx context.Context, g *Globals) error {
 	})...)
 }
 
-// ShowCmd shows a feed.
-type ShowCmd struct {
+// showCmd shows a feed.
+type showCmd struct {
 	FeedArg
 	Output
 }
 
-// Run runs the command.
-func (c *ShowCmd) Run(ctx context.Context, g *Globals) error {
+func (c *showCmd) Run(ctx context.Context, g *Globals) error {
 	f, err := findFeed(ctx, g, c.Feed)
 	if err != nil {
 		return err

@@ -14,13 +14,14 @@ import (
 	"github.com/tidings-fetch/tidings/internal/opml"
 	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/view"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 // longUpload is the size past which the server needs seconds to answer.
 const longUpload = 1 << 20
 
-// ImportCmd subscribes to all that a file names.
-type ImportCmd struct {
+// importCmd subscribes to all that a file names.
+type importCmd struct {
 	File string `arg:"" predictor:"file" help:"An OPML file or a list of URLs; - for standard input."`
 	ReaderFlag
 	NoWait bool `help:"Do not wait for the first checks."`
@@ -28,7 +29,7 @@ type ImportCmd struct {
 }
 
 // Run fails only if the file gave no subscription at all.
-func (c *ImportCmd) Run(ctx context.Context, g *Globals) error {
+func (c *importCmd) Run(ctx context.Context, g *Globals) error {
 	job, err := c.upload(ctx, g)
 	if err != nil {
 		return err
@@ -66,7 +67,7 @@ func (c *ImportCmd) Run(ctx context.Context, g *Globals) error {
 	return c.report(g, job, skipped)
 }
 
-func (c *ImportCmd) upload(ctx context.Context, g *Globals) (view.Import, error) {
+func (c *importCmd) upload(ctx context.Context, g *Globals) (view.Import, error) {
 	file, err := c.read(ctx, g)
 	switch {
 	case err != nil:
@@ -87,7 +88,7 @@ func (c *ImportCmd) upload(ctx context.Context, g *Globals) (view.Import, error)
 }
 
 // read gives up at Ctrl-C, which does not end a read of the terminal.
-func (c *ImportCmd) read(ctx context.Context, g *Globals) ([]byte, error) {
+func (c *importCmd) read(ctx context.Context, g *Globals) ([]byte, error) {
 	from := g.Stdin
 	if c.File != "-" {
 		file, err := os.Open(c.File)
@@ -127,7 +128,7 @@ func watch(ctx context.Context, g *Globals, job view.Import) (view.Import, error
 	path := apiPath("imports", job.ID) + "?limit=1"
 	for !job.Done {
 		bar.set(job.Total - job.Pending)
-		err := sleep(ctx, pause)
+		err := wait.For(ctx, pause)
 		if err == nil {
 			job, err = getPatiently[view.Import](ctx, g, path)
 		}
@@ -139,7 +140,7 @@ func watch(ctx context.Context, g *Globals, job view.Import) (view.Import, error
 	return job, nil
 }
 
-func (c *ImportCmd) report(g *Globals, job view.Import, skipped int) error {
+func (c *importCmd) report(g *Globals, job view.Import, skipped int) error {
 	failing := 0
 	for _, item := range job.Items {
 		if item.FeedID != nil && item.Error != nil {

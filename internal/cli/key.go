@@ -8,8 +8,8 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// KeyCmd manages the keys that sign requests.
-type KeyCmd struct {
+// keyCmd manages the keys that sign requests.
+type keyCmd struct {
 	List   keyList   `cmd:"" default:"withargs" help:"List the published keys."`
 	Rotate keyRotate `cmd:"" help:"Publish a new key, which takes over after a while."`
 }

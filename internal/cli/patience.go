@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 const (
@@ -21,17 +23,8 @@ func getPatiently[T any](ctx context.Context, g *Globals, path string) (T, error
 		if pause == firstRetry {
 			g.warn("the server is away; waiting for it to come back")
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := wait.For(ctx, pause); err != nil {
 			return answer, err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -13,8 +13,8 @@ import (
 
 const readerHint = "`tidings reader list` shows the readers"
 
-// ReaderCmd manages readers.
-type ReaderCmd struct {
+// readerCmd manages readers.
+type readerCmd struct {
 	List   readerList   `cmd:"" default:"withargs" help:"List the readers."`
 	Show   readerShow   `cmd:"" help:"Show a reader."`
 	Set    readerSet    `cmd:"" help:"Make or change a reader."`
@@ -105,8 +105,8 @@ func parseEnd(text string) (*time.Time, error) {
 type readerDelete struct{ ReaderArg }
 
 func (c *readerDelete) Run(ctx context.Context, g *Globals) error {
-	if _, err := call[struct{}](ctx, g, http.MethodDelete, apiPath("readers", c.Reader), nil); err != nil {
-		return hint(err, readerHint)
+	if err := remove(ctx, g, apiPath("readers", c.Reader), readerHint); err != nil {
+		return err
 	}
 	return g.say("Deleted the reader %s", c.Reader)
 }

@@ -17,11 +17,10 @@ import (
 	"github.com/tidings-fetch/tidings/internal/opml"
 	"github.com/tidings-fetch/tidings/internal/server"
 	"github.com/tidings-fetch/tidings/internal/store"
-	"github.com/tidings-fetch/tidings/internal/term"
 )
 
-// ServeCmd runs the service.
-type ServeCmd struct {
+// serveCmd runs the service.
+type serveCmd struct {
 	Sources []string `arg:"" optional:"" name:"url-or-file" help:"Feed URLs and OPML files to subscribe the reader \"default\" to."`
 	ProcessFlags
 	Pool   []contract.Pool `default:"static,interactive,admin" enum:"static,interactive,admin,browser" help:"What this process does. Without static it checks no feed itself. Repeats."`
@@ -41,7 +40,7 @@ type ServeCmd struct {
 }
 
 // Run returns when the process is told to stop.
-func (c *ServeCmd) Run(ctx context.Context, g *Globals) error {
+func (c *serveCmd) Run(ctx context.Context, g *Globals) error {
 	config, err := c.config(g, c.Pool, c.LogFormat)
 	if err != nil {
 		return err
@@ -104,24 +103,24 @@ func subscribeAll(ctx context.Context, g *Globals, service *feeds.Service, sourc
 				return err
 			}
 		}
-		_, _ = fmt.Fprintln(g.Stderr, "tidings:", term.Clean(err.Error()))
+		g.warn("%v", err)
 	}
 	return nil
 }
 
 func subscribe(ctx context.Context, g *Globals, service *feeds.Service, src source) error {
 	if src.file == nil {
-		_, err := service.Subscribe(ctx, server.DefaultReader, src.name)
+		_, err := service.Subscribe(ctx, feeds.DefaultReader, src.name)
 		return err
 	}
-	imported, err := service.Import(ctx, server.DefaultReader, src.file)
+	imported, err := service.Import(ctx, feeds.DefaultReader, src.file)
 	if err != nil {
 		return err
 	}
 	items, err := service.Store.ImportItems(ctx, imported.ID, 0, imported.Total)
 	for _, item := range items {
 		if item.FeedID == "" {
-			_, _ = fmt.Fprintf(g.Stderr, "tidings: %s line %d: %s\n", src.name, item.Line, term.Clean(item.Error))
+			g.warn("%s line %d: %s", src.name, item.Line, item.Error)
 		}
 	}
 	return err

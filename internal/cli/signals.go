@@ -10,16 +10,15 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// BoostCmd boosts a feed.
-type BoostCmd struct {
+// boostCmd boosts a feed.
+type boostCmd struct {
 	FeedArg
 	For    *Duration `placeholder:"LENGTH" help:"How long, such as 24h or 7d (default: 30d)."`
 	Reader string    `help:"The pro or team reader whose boost it is (default: the operator)."`
 	Output
 }
 
-// Run runs the command.
-func (c *BoostCmd) Run(ctx context.Context, g *Globals) error {
+func (c *boostCmd) Run(ctx context.Context, g *Globals) error {
 	if c.For != nil && *c.For == 0 {
 		return errors.New("--for must be longer than nothing; `tidings unboost` ends a boost")
 	}
@@ -30,15 +29,14 @@ func (c *BoostCmd) Run(ctx context.Context, g *Globals) error {
 	return c.print(g, f, row("Boosted "+nameOf(f)+" until "+when(f.Schedule.BoostedUntil)+"; "+scheduleOf(f)))
 }
 
-// UnboostCmd ends a boost.
-type UnboostCmd struct {
+// unboostCmd ends a boost.
+type unboostCmd struct {
 	FeedArg
 	Reader string `help:"The reader whose boost it is (default: the operator)."`
 	Output
 }
 
-// Run runs the command.
-func (c *UnboostCmd) Run(ctx context.Context, g *Globals) error {
+func (c *unboostCmd) Run(ctx context.Context, g *Globals) error {
 	f, err := changeBoost(ctx, g, http.MethodDelete, c.Feed, contract.Boost{Reader: c.Reader})
 	if err != nil {
 		return err
@@ -57,11 +55,10 @@ func changeBoost(ctx context.Context, g *Globals, method, feed string, boost con
 	return call[view.Feed](ctx, g, method, apiPath("feeds", f.ID, "boost"), boost)
 }
 
-// RefreshCmd checks a feed now.
-type RefreshCmd struct{ FeedArg }
+// refreshCmd checks a feed now.
+type refreshCmd struct{ FeedArg }
 
-// Run runs the command.
-func (c *RefreshCmd) Run(ctx context.Context, g *Globals) error {
+func (c *refreshCmd) Run(ctx context.Context, g *Globals) error {
 	f, err := findFeed(ctx, g, c.Feed)
 	if err != nil {
 		return err

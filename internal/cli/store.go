@@ -28,15 +28,14 @@ func (f SQLiteFlag) file(g *Globals) (string, error) {
 	return path, nil
 }
 
-// BackupCmd copies the SQLite store to a file.
-type BackupCmd struct {
+// backupCmd copies the SQLite store to a file.
+type backupCmd struct {
 	File  string `arg:"" predictor:"file" help:"Where to write the copy."`
 	Force bool   `help:"Replace the file if it exists."`
 	SQLiteFlag
 }
 
-// Run runs the command.
-func (c *BackupCmd) Run(ctx context.Context, g *Globals) error {
+func (c *backupCmd) Run(ctx context.Context, g *Globals) error {
 	source, err := c.file(g)
 	if err != nil {
 		return err
@@ -52,14 +51,14 @@ func (c *BackupCmd) Run(ctx context.Context, g *Globals) error {
 	return g.say("Backed up to %s. To restore it, stop the server and copy it to %s", c.File, source)
 }
 
-// CopyStoreCmd copies the SQLite store into PostgreSQL.
-type CopyStoreCmd struct {
+// copyStoreCmd copies the SQLite store into PostgreSQL.
+type copyStoreCmd struct {
 	To string `required:"" placeholder:"URL" help:"An empty PostgreSQL database: postgres://user:password@host/database."`
 	SQLiteFlag
 }
 
 // Run holds the data directory, since whatever a server wrote meanwhile would be left behind.
-func (c *CopyStoreCmd) Run(ctx context.Context, g *Globals) error {
+func (c *copyStoreCmd) Run(ctx context.Context, g *Globals) error {
 	if !store.IsPostgres(c.To) {
 		return errors.New("--to must be a URL such as postgres://user:password@host/database")
 	}

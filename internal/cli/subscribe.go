@@ -15,15 +15,15 @@ type ReaderFlag struct {
 	Reader string `default:"default" help:"The reader whose subscriptions these are."`
 }
 
-// AddCmd subscribes to feeds.
-type AddCmd struct {
+// addCmd subscribes to feeds.
+type addCmd struct {
 	URLs []string `arg:"" name:"url" help:"A feed, or a page that advertises one."`
 	ReaderFlag
 	Output
 }
 
 // Run goes on past a URL that is refused.
-func (c *AddCmd) Run(ctx context.Context, g *Globals) (failed error) {
+func (c *addCmd) Run(ctx context.Context, g *Globals) (failed error) {
 	for _, url := range c.URLs {
 		added, err := call[view.OneFeed](ctx, g, http.MethodPost, apiPath("subscriptions"), view.Subscription{Reader: c.Reader, URL: url})
 		if problem, ok := errors.AsType[*view.Problem](err); ok {
@@ -45,35 +45,33 @@ func (c *AddCmd) Run(ctx context.Context, g *Globals) (failed error) {
 	return failed
 }
 
-// RemoveCmd ends a subscription.
-type RemoveCmd struct {
+// removeCmd ends a subscription.
+type removeCmd struct {
 	FeedArg
 	ReaderFlag
 }
 
-// Run runs the command.
-func (c *RemoveCmd) Run(ctx context.Context, g *Globals) error {
+func (c *removeCmd) Run(ctx context.Context, g *Globals) error {
 	f, err := findFeed(ctx, g, c.Feed)
 	if err != nil {
 		return err
 	}
-	if _, err := call[struct{}](ctx, g, http.MethodDelete, apiPath("readers", c.Reader, "subscriptions", f.ID), nil); err != nil {
-		return hint(err, "name one who does with --reader")
+	if err := remove(ctx, g, apiPath("readers", c.Reader, "subscriptions", f.ID), "name one who does with --reader"); err != nil {
+		return err
 	}
 	return g.say("Removed %s for %s; its entries stay", nameOf(f), c.Reader)
 }
 
-// PurgeCmd deletes a feed.
-type PurgeCmd struct{ FeedArg }
+// purgeCmd deletes a feed.
+type purgeCmd struct{ FeedArg }
 
-// Run runs the command.
-func (c *PurgeCmd) Run(ctx context.Context, g *Globals) error {
+func (c *purgeCmd) Run(ctx context.Context, g *Globals) error {
 	id, err := ownID(ctx, g, c.Feed)
 	if err != nil {
 		return err
 	}
-	if _, err := call[struct{}](ctx, g, http.MethodDelete, apiPath("feeds", id), nil); err != nil {
-		return hint(err, listHint)
+	if err := remove(ctx, g, apiPath("feeds", id), listHint); err != nil {
+		return err
 	}
 	return g.say("Purged %s with its entries and subscriptions", id)
 }

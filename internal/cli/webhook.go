@@ -9,16 +9,16 @@ import (
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
-// WebhookCmd manages the receivers of the entry log.
-type WebhookCmd struct {
-	List   webhookListCmd   `cmd:"" default:"withargs" help:"List the webhooks, and how far behind each is."`
-	Add    webhookAddCmd    `cmd:"" help:"Have new entries posted to a URL."`
-	Remove webhookRemoveCmd `cmd:"" help:"Delete a webhook."`
+// webhookCmd manages the receivers of the entry log.
+type webhookCmd struct {
+	List   webhookList   `cmd:"" default:"withargs" help:"List the webhooks, and how far behind each is."`
+	Add    webhookAdd    `cmd:"" help:"Have new entries posted to a URL."`
+	Remove webhookRemove `cmd:"" help:"Delete a webhook."`
 }
 
-type webhookListCmd struct{ Output }
+type webhookList struct{ Output }
 
-func (c *webhookListCmd) Run(ctx context.Context, g *Globals) error {
+func (c *webhookList) Run(ctx context.Context, g *Globals) error {
 	hooks, err := getAll(ctx, g, apiPath("webhooks"), url.Values{}, func(p view.WebhookPage) ([]view.Webhook, view.More) { return p.Webhooks, p.More })
 	if err != nil {
 		return err
@@ -28,13 +28,13 @@ func (c *webhookListCmd) Run(ctx context.Context, g *Globals) error {
 	})...)
 }
 
-type webhookAddCmd struct {
+type webhookAdd struct {
 	URL   string `arg:"" help:"Where to post; it may be a private address."`
 	After string `env:"-" placeholder:"CURSOR" help:"Start after this cursor of the entry log, or at 0 (default: its end)."`
 	Output
 }
 
-func (c *webhookAddCmd) Run(ctx context.Context, g *Globals) error {
+func (c *webhookAdd) Run(ctx context.Context, g *Globals) error {
 	hook, err := call[view.NewWebhook](ctx, g, http.MethodPost, apiPath("webhooks"), view.WebhookRequest{URL: c.URL, After: c.After})
 	if err != nil {
 		return err
@@ -42,13 +42,13 @@ func (c *webhookAddCmd) Run(ctx context.Context, g *Globals) error {
 	return c.print(g, hook, row("id", hook.ID), row("secret", hook.Secret, "(not shown again)"))
 }
 
-type webhookRemoveCmd struct {
+type webhookRemove struct {
 	ID string `arg:"" help:"The webhook's id."`
 }
 
-func (c *webhookRemoveCmd) Run(ctx context.Context, g *Globals) error {
-	if _, err := call[struct{}](ctx, g, http.MethodDelete, apiPath("webhooks", c.ID), nil); err != nil {
-		return hint(err, "`tidings webhook list` shows them")
+func (c *webhookRemove) Run(ctx context.Context, g *Globals) error {
+	if err := remove(ctx, g, apiPath("webhooks", c.ID), "`tidings webhook list` shows them"); err != nil {
+		return err
 	}
 	return g.say("removed the webhook %s", c.ID)
 }

@@ -61,8 +61,8 @@ func parseNets(texts []string) (nets []netip.Prefix, err error) {
 	return nets, nil
 }
 
-// WorkerCmd runs a worker process of a fleet.
-type WorkerCmd struct {
+// workerCmd runs a worker process of a fleet.
+type workerCmd struct {
 	ProcessFlags
 	Pool      []contract.Pool `default:"static" enum:"static,browser" help:"What this process does: static, browser. Repeats."`
 	Listen    string          `placeholder:"ADDR" help:"Where to serve /healthz and /metrics. Off by default."`
@@ -71,7 +71,7 @@ type WorkerCmd struct {
 }
 
 // Run returns when the process is told to stop and has drained.
-func (c *WorkerCmd) Run(ctx context.Context, g *Globals) error {
+func (c *workerCmd) Run(ctx context.Context, g *Globals) error {
 	config, err := c.config(g, c.Pool, c.LogFormat)
 	if err != nil {
 		return err

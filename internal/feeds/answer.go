@@ -2,9 +2,7 @@ package feeds
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -29,7 +27,7 @@ func digestOf(resp *fetch.Response) int64 {
 // read parses a response, or says why it is no feed.
 func read(resp *fetch.Response) (*parse.Document, error) {
 	if resp.Status/100 != 2 {
-		status := fmt.Sprintf("%d %s", resp.Status, http.StatusText(resp.Status))
+		status := resp.StatusLine()
 		if resp.Challenge {
 			status += ", a challenge page for bots"
 		}
@@ -59,7 +57,7 @@ func advertised(pageURL string, resp *fetch.Response) string {
 		if err != nil || link == pageURL {
 			continue
 		}
-		from, to := mustParse(pageURL), mustParse(link)
+		from, to := feedurl.Parts(pageURL), feedurl.Parts(link)
 		if to.User == nil && to.Scheme == from.Scheme && to.Host == from.Host {
 			to.User = from.User
 			return to.String()
@@ -76,17 +74,8 @@ func movedTo(current string, resp *fetch.Response) string {
 		return ""
 	}
 	moved, err := feedurl.Normalize(resp.MovedTo)
-	if err != nil || moved == current || mustParse(moved).User.String() != mustParse(current).User.String() {
+	if err != nil || moved == current || feedurl.Parts(moved).User.String() != feedurl.Parts(current).User.String() {
 		return ""
 	}
 	return moved
-}
-
-// mustParse is for URLs that were normalised.
-func mustParse(normalised string) *url.URL {
-	u, err := url.Parse(normalised)
-	if err != nil {
-		return &url.URL{}
-	}
-	return u
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
-// MaxBoostSeconds is ten years.
-const MaxBoostSeconds = 10 * 365 * 24 * 60 * 60
+// maxBoostSeconds is ten years.
+const maxBoostSeconds = 10 * 365 * 24 * 60 * 60
 
 // Boost sets or ends a boost.
 func (s *Service) Boost(ctx context.Context, in contract.BoostInput) (store.Feed, error) {
@@ -59,17 +59,17 @@ func applyBoost(ctx context.Context, tx *store.Tx, f *store.Feed, in contract.Bo
 	if in.End {
 		return tx.EndBoost(ctx, id, in.Reader)
 	}
-	if in.Seconds < 0 || in.Seconds > MaxBoostSeconds {
-		return refuse(InvalidInput, "a boost lasts from 1 second to 10 years")
+	if in.Seconds < 0 || in.Seconds > maxBoostSeconds {
+		return Refuse(InvalidInput, "a boost lasts from 1 second to 10 years")
 	}
 	if in.Reader != "" {
 		switch plan, err := tx.FollowerPlan(ctx, id, in.Reader); {
 		case errors.Is(err, store.ErrNotFound):
-			return refuse(BoostForbidden, "only a reader who follows the feed may boost it")
+			return Refuse(BoostForbidden, "only a reader who follows the feed may boost it")
 		case err != nil:
 			return err
 		case plan == store.Free:
-			return refuse(BoostForbidden, "only a pro or team reader may boost a feed")
+			return Refuse(BoostForbidden, "only a pro or team reader may boost a feed")
 		}
 	}
 	return tx.SetBoost(ctx, id, in.Reader, now.Add(cmp.Or(time.Duration(in.Seconds)*time.Second, schedule.DefaultBoost)))

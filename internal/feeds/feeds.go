@@ -3,7 +3,6 @@ package feeds
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/fetch"
@@ -40,32 +39,4 @@ func (b Base) announce(f *store.Feed, got ingest.Result) {
 	if b.Arrived != nil && got.New > 0 {
 		b.Arrived(f, got.Titles)
 	}
-}
-
-// Code tells programs why a request was refused.
-type Code string
-
-// The reasons for a refusal.
-const (
-	InvalidURL       Code = "invalid_url"
-	NotAFeed         Code = "not_a_feed"
-	Unreachable      Code = "unreachable"
-	RobotsDisallowed Code = "robots_disallowed"
-	DomainBlocked    Code = "domain_blocked"
-	AddressRefused   Code = "address_refused"
-	InvalidInput     Code = "invalid_input"
-	BoostForbidden   Code = "boost_forbidden"
-	RefreshForbidden Code = "refresh_forbidden"
-)
-
-// Refusal is a request that cannot be granted. Detail is for people.
-type Refusal struct {
-	Code   Code
-	Detail string
-}
-
-func (r *Refusal) Error() string { return r.Detail }
-
-func refuse(code Code, format string, args ...any) *Refusal {
-	return &Refusal{code, fmt.Sprintf(format, args...)}
 }

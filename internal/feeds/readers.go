@@ -10,6 +10,9 @@ import (
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
+// DefaultReader follows what is added without naming a reader.
+const DefaultReader = "default"
+
 const maxReaderID = 200
 
 // ReaderChange holds the fields to set; a nil one stays as it is. ActiveUntil is store.Forever for no end.
@@ -50,7 +53,7 @@ func (s *Service) PutReader(ctx context.Context, id string, change ReaderChange)
 
 func checkReaderID(id string) error {
 	if id == "" || len(id) > maxReaderID || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl) {
-		return refuse(InvalidInput, "a reader's id is 1 to %d bytes of printable text", maxReaderID)
+		return Refuse(InvalidInput, "a reader's id is 1 to %d bytes of printable text", maxReaderID)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/ingest"
 	"github.com/tidings-fetch/tidings/internal/parse"
@@ -77,9 +78,8 @@ func (r *record) succeeded(ctx context.Context, tx *store.Tx, f *store.Feed, res
 // Describe stores what a feed says about itself, if that has changed.
 func Describe(ctx context.Context, tx *store.Tx, f *store.Feed, resp *fetch.Response, doc *parse.Document, now time.Time) error {
 	p := store.Profile{Title: doc.Title, SiteURL: doc.SiteURL, Description: doc.Description, Language: doc.Language}
-	// WebSub puts the Link header before the document.
-	p.HubURL, p.SelfURL = first(resp.Links("hub"), doc.Hubs), first(resp.Links("self"), []string{doc.SelfURL})
-	site := mustParse(cmp.Or(doc.SiteURL, f.URL))
+	p.HubURL, p.SelfURL = resp.Link("hub", doc.Hubs...), resp.Link("self", doc.SelfURL)
+	site := feedurl.Parts(cmp.Or(doc.SiteURL, f.URL))
 	origin := site.Scheme + "://" + site.Host
 	if p.IconID = store.IconID(origin, doc.IconURL); p.IconID != f.IconID {
 		if err := tx.EnsureIcon(ctx, origin, doc.IconURL, now); err != nil {
@@ -91,10 +91,6 @@ func Describe(ctx context.Context, tx *store.Tx, f *store.Feed, resp *fetch.Resp
 	}
 	f.Profile = p
 	return tx.SaveProfile(ctx, f.ID, p)
-}
-
-func first(preferred, others []string) string {
-	return cmp.Or(append(preferred, others...)...)
 }
 
 // failed saves a check that did not get the feed. Entries and validators stay as they are.

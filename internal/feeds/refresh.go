@@ -23,17 +23,17 @@ func (s *Service) Refresh(ctx context.Context, id string) error {
 	}
 	now := s.Now()
 	if plan := PlanOf(&f, now); plan.Due.IsZero() {
-		return refuse(RefreshForbidden, "the feed is %s", plan.Reason)
+		return Refuse(RefreshForbidden, "the feed is %s", plan.Reason)
 	}
 	if f.RetryAfter.After(now) {
-		return refuse(RefreshForbidden, "%s until %s", schedule.PauseAsked, f.RetryAfter.Format(time.RFC3339))
+		return Refuse(RefreshForbidden, "%s until %s", schedule.PauseAsked, f.RetryAfter.Format(time.RFC3339))
 	}
 	switch err := s.Door.Standing(ctx, fetch.Check, f.URL).(type) {
 	case nil:
 	case *fetch.Held:
-		return refuse(RefreshForbidden, "held until %s: %s", err.Until.UTC().Format(time.RFC3339), err.Reason)
+		return Refuse(RefreshForbidden, "held until %s: %s", err.Until.UTC().Format(time.RFC3339), err.Reason)
 	case *fetch.Error:
-		return refuse(RefreshForbidden, "%s", err.Message)
+		return Refuse(RefreshForbidden, "%s", err.Message)
 	default:
 		return err
 	}

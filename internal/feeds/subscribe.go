@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/feedurl"
@@ -104,13 +103,13 @@ func (s *Service) known(ctx context.Context, url string) (string, error) {
 	case err != nil:
 		return "", err
 	case f.Blocked:
-		return "", refuse(DomainBlocked, "%s: the operator has blocked this domain", name)
+		return "", Refuse(DomainBlocked, "%s: the operator has blocked this domain", name)
 	case f.Disallowed && f.ActiveReaders > 0:
-		return "", refuse(RobotsDisallowed, "%s: %s", name, f.LastError)
+		return "", Refuse(RobotsDisallowed, "%s: %s", name, f.LastError)
 	case !f.LastSuccessAt.IsZero():
 		return f.ID, nil
 	case f.RetryAfter.After(s.Now()):
-		return "", refuse(Unreachable, "%s: %s; try again after %s", name, schedule.PauseAsked, f.RetryAfter.Format(time.RFC3339))
+		return "", TooSoon(f.URL, schedule.PauseAsked, f.RetryAfter)
 	}
 	return "", nil
 }

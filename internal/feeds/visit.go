@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/fetch"
@@ -36,7 +35,7 @@ func VisitURL(ctx context.Context, door Fetcher, req fetch.Request, followPage b
 	name := feedurl.Display(req.URL)
 	resp, err := door.Do(ctx, req)
 	if err != nil {
-		return Visit{}, refusalOf(name, err)
+		return Visit{}, refusalOf(req.URL, err)
 	}
 	doc, err := read(resp)
 	if err == nil {
@@ -48,25 +47,25 @@ func VisitURL(ctx context.Context, door Fetcher, req fetch.Request, followPage b
 	case link != "" && followPage:
 		return Visit{Advertised: link}, nil
 	case resp.Status/100 != 2:
-		return Visit{}, refuse(Unreachable, "%s: %v; check the address, or try again later", name, err)
+		return Visit{}, Refuse(Unreachable, "%s: %v; check the address, or try again later", name, err)
 	case resp.Challenge:
-		return Visit{}, refuse(NotAFeed, "%s answered with a challenge page for bots; ask its publisher to allow this bot", name)
+		return Visit{}, Refuse(NotAFeed, "%s answered with a challenge page for bots; ask its publisher to allow this bot", name)
 	case link == "" && errors.Is(err, parse.ErrNotAFeed) && parse.IsHTML(SourceOf(resp)):
-		return Visit{}, refuse(NotAFeed, "%s is a web page that links to no feed; give the address of the feed itself", name)
+		return Visit{}, Refuse(NotAFeed, "%s is a web page that links to no feed; give the address of the feed itself", name)
 	}
-	return Visit{}, refuse(NotAFeed, "%s: %v", name, err)
+	return Visit{}, Refuse(NotAFeed, "%s: %v", name, err)
 }
 
 var refusalCodes = map[fetch.Code]Code{
 	fetch.Disallowed: RobotsDisallowed, fetch.Blocked: DomainBlocked, fetch.AddressRefused: AddressRefused, fetch.InvalidURL: InvalidURL,
 }
 
-func refusalOf(name string, err error) error {
+func refusalOf(url string, err error) error {
 	switch err := err.(type) {
 	case *fetch.Held:
-		return refuse(Unreachable, "%s: %s; try again after %s", name, err.Reason, err.Until.UTC().Format(time.RFC3339))
+		return TooSoon(url, err.Reason, err.Until)
 	case *fetch.Error:
-		return refuse(cmp.Or(refusalCodes[err.Code], Unreachable), "%s: %s", name, err.Message)
+		return Refuse(cmp.Or(refusalCodes[err.Code], Unreachable), "%s: %s", feedurl.Display(url), err.Message)
 	}
 	return err
 }

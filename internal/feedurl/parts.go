@@ -39,20 +39,20 @@ func printable(r rune) rune {
 	return -1
 }
 
-// Host returns the lower-case host name of u without its port, or "" if u is no URL.
-func Host(u string) string {
+// Parts takes u apart. All of them are empty if u is no URL.
+func Parts(u string) *url.URL {
 	parsed, err := url.Parse(u)
 	if err != nil {
-		return ""
+		return &url.URL{}
 	}
-	return bareHost(parsed.Hostname())
+	return parsed
 }
 
+// Host returns the lower-case host name of u without its port, or "" if u is no URL.
+func Host(u string) string { return bareHost(Parts(u).Hostname()) }
+
 // HasCredentials reports whether u holds a user name or password.
-func HasCredentials(u string) bool {
-	parsed, err := url.Parse(u)
-	return err == nil && parsed.User != nil
-}
+func HasCredentials(u string) bool { return Parts(u).User != nil }
 
 // Site returns the registrable domain of host. An IP address, or a name that has none, is its own site.
 func Site(host string) string {

@@ -21,9 +21,9 @@ const (
 const (
 	MaxFeedBytes   = 50 << 20
 	MaxPageBytes   = 1 << 20
-	MaxIconBytes   = 1 << 20
+	maxIconBytes   = 1 << 20
 	MaxRobotsBytes = 500 << 10
-	MaxHubBytes    = 64 << 10
+	maxHubBytes    = 64 << 10
 )
 
 // MaxRedirects is how many redirects one request may follow.
@@ -53,12 +53,12 @@ var Policies = [...]Policy{
 	Check:     {Name: "scheduled check, refresh", Robots: robots.NamedOnly, Waits: true, Pool: "static", MaxBytes: MaxFeedBytes, Feed: true, Accept: acceptFeed},
 	Preview:   {Name: "catalogue preview", Robots: robots.NamedOnly, Waits: true, Pool: "static", MaxBytes: MaxFeedBytes, Feed: true, Accept: acceptFeed},
 	Page:      {Name: "article page", Robots: robots.NamedElseAny, Waits: true, Pool: "static", MaxBytes: MaxPageBytes, Truncates: true, Extra: true, Accept: acceptPage},
-	Icon:      {Name: "scheduled icon", Robots: robots.NamedElseAny, Waits: true, Pool: "static", MaxBytes: MaxIconBytes, Extra: true, Accept: acceptImage},
+	Icon:      {Name: "scheduled icon", Robots: robots.NamedElseAny, Waits: true, Pool: "static", MaxBytes: maxIconBytes, Extra: true, Accept: acceptImage},
 	FirstAdd:  {Name: "first add: the feed", Robots: robots.NamedOnly, Pool: "interactive", MaxBytes: MaxFeedBytes, Feed: true, Accept: acceptFeed},
-	FirstIcon: {Name: "first add: the icon", Robots: robots.Ignore, Pool: "interactive", MaxBytes: MaxIconBytes, Extra: true, Accept: acceptImage},
+	FirstIcon: {Name: "first add: the icon", Robots: robots.Ignore, Pool: "interactive", MaxBytes: maxIconBytes, Extra: true, Accept: acceptImage},
 	Validate:  {Name: "validator", Robots: robots.NamedOnly, Pool: "interactive", MaxBytes: MaxFeedBytes, Feed: true, Accept: acceptFeed},
 	Vet:       {Name: "catalogue vetting", Robots: robots.NamedOnly, Pool: "admin", MaxBytes: MaxFeedBytes, Feed: true, Accept: acceptFeed},
-	Hub:       {Name: "WebSub subscription", Robots: robots.Ignore, Pool: "static", MaxBytes: MaxHubBytes, Truncates: true, Accept: "*/*"},
+	Hub:       {Name: "WebSub subscription", Robots: robots.Ignore, Pool: "static", MaxBytes: maxHubBytes, Truncates: true, Accept: "*/*"},
 }
 
 func (k Kind) String() string { return Policies[k].Name }

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -26,6 +27,11 @@ func (r *Response) Links(rel string) []string {
 		}
 	}
 	return links
+}
+
+// Link returns the first target for rel. WebSub puts the Link header before what the document names.
+func (r *Response) Link(rel string, inDocument ...string) string {
+	return cmp.Or(append(r.Links(rel), inDocument...)...)
 }
 
 // hasRel looks at the first rel parameter alone, as RFC 8288 says.

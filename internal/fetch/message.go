@@ -1,8 +1,10 @@
 package fetch
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -40,6 +42,11 @@ type Response struct {
 	Challenge bool          // the body is a bot challenge, whatever the status
 
 	release func()
+}
+
+// StatusLine spells the status for people: "404 Not Found", or just "522" for one that has no name.
+func (r *Response) StatusLine() string {
+	return strings.TrimSpace(fmt.Sprintf("%d %s", r.Status, http.StatusText(r.Status)))
 }
 
 // Final reports a status that is the publisher's clear word, and is never asked again by another way.

@@ -117,12 +117,3 @@ func millis(t time.Time) pace.Millis {
 	}
 	return t.UnixMilli()
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

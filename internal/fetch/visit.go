@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/pace"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 // Visit is a run of hops made for one Request, by Do or by a browser. Hops to one host share a turn.
@@ -107,11 +108,11 @@ func (v *Visit) admit(ctx context.Context, t target) (site string, err error) {
 				return "", err
 			}
 			if !decision.Go {
-				wait := time.UnixMilli(decision.Until).Sub(v.client.now())
-				if waited += wait; wait > pace.ShortWait || waited > pace.MaxWaitInPlace || claim.Unpaced {
+				delay := time.UnixMilli(decision.Until).Sub(v.client.now())
+				if waited += delay; delay > pace.ShortWait || waited > pace.MaxWaitInPlace || claim.Unpaced {
 					return "", held(decision, r.site, claim.CrawlDelay)
 				}
-				if err := sleep(ctx, wait); err != nil {
+				if err := wait.For(ctx, delay); err != nil {
 					return "", err
 				}
 				ticket = min(decision.Ticket, v.client.now().UnixMilli())

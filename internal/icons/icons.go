@@ -15,8 +15,8 @@ import (
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
-// SitePaths are tried in order where a feed declares no icon that works.
-var SitePaths = []string{"/favicon.ico", "/apple-touch-icon.png", "/apple-touch-icon-precomposed.png"}
+// sitePaths are tried in order where a feed declares no icon that works.
+var sitePaths = []string{"/favicon.ico", "/apple-touch-icon.png", "/apple-touch-icon-precomposed.png"}
 
 // firstWait is how long an add waits for its icon. The search goes on after that.
 const firstWait = 500 * time.Millisecond
@@ -105,7 +105,7 @@ func candidates(icon store.Icon) (urls []string) {
 	if icon.FallbackID != "" {
 		return []string{icon.URL}
 	}
-	for _, path := range SitePaths {
+	for _, path := range sitePaths {
 		urls = append(urls, icon.URL+path)
 	}
 	return urls

@@ -25,10 +25,10 @@ const (
 	DormantInterval = 7 * day
 	// PaidCeiling is the longest interval while a pro or team reader follows.
 	PaidCeiling = time.Hour
-	// While a hub delivers, checks are PushFactor times rarer, within PushFloor and PushCeiling.
-	PushFactor  = 6
-	PushFloor   = 3 * time.Hour
-	PushCeiling = 18 * time.Hour
+	// While a hub delivers, checks are pushFactor times rarer, within pushFloor and pushCeiling.
+	pushFactor  = 6
+	pushFloor   = 3 * time.Hour
+	pushCeiling = 18 * time.Hour
 	// BoostInterval overrides all of these.
 	BoostInterval = 10 * time.Minute
 )
@@ -59,8 +59,8 @@ func regularOf(f Facts) regular {
 	if f.Paid && r.interval > PaidCeiling {
 		r = regular{PaidCeiling, 0, "a pro or team reader follows"}
 	}
-	if pushed := min(max(PushFactor*byPostsAlone, PushFloor), PushCeiling); f.Push && pushed >= r.interval {
-		r = regular{pushed, PushFloor, "a WebSub hub delivers new posts"}
+	if pushed := min(max(pushFactor*byPostsAlone, pushFloor), pushCeiling); f.Push && pushed >= r.interval {
+		r = regular{pushed, pushFloor, "a WebSub hub delivers new posts"}
 	}
 	if f.Boosted {
 		r = regular{BoostInterval, BoostInterval, "boosted"}

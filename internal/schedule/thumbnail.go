@@ -5,13 +5,13 @@ import (
 	"time"
 )
 
-// PageRetries are the waits after a page's first transient failures.
-var PageRetries = []time.Duration{30 * time.Second, time.Minute, 2 * time.Minute}
+// pageRetries are the waits after a page's first transient failures.
+var pageRetries = []time.Duration{30 * time.Second, time.Minute, 2 * time.Minute}
 
-// After the retries a page cools off for at least ShortCoolOff and at most LongCoolOff.
+// After the retries a page cools off for at least shortCoolOff and at most longCoolOff.
 const (
-	ShortCoolOff = time.Hour
-	LongCoolOff  = 7 * day
+	shortCoolOff = time.Hour
+	longCoolOff  = 7 * day
 )
 
 // Icons are fetched again after IconRefresh, or after IconRetry where none was found.
@@ -32,16 +32,16 @@ type PageFailure struct {
 // Next returns the wait before the page is tried again, or false after the last try.
 func (f PageFailure) Next() (wait time.Duration, why string, again bool) {
 	switch {
-	case f.Count <= len(PageRetries):
-		return PageRetries[f.Count-1], fmt.Sprintf("retry %d of %d", f.Count, len(PageRetries)), true
-	case f.Count > len(PageRetries)+1:
+	case f.Count <= len(pageRetries):
+		return pageRetries[f.Count-1], fmt.Sprintf("retry %d of %d", f.Count, len(pageRetries)), true
+	case f.Count > len(pageRetries)+1:
 		return 0, "", false
 	case !f.Pause:
-		wait = ShortCoolOff
+		wait = shortCoolOff
 	case f.RetryAfter == 0:
-		wait = LongCoolOff
+		wait = longCoolOff
 	default:
-		wait = min(max(f.RetryAfter, ShortCoolOff), LongCoolOff)
+		wait = min(max(f.RetryAfter, shortCoolOff), longCoolOff)
 	}
 	return wait, "cooling off before the last try", true
 }

@@ -16,9 +16,6 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 )
 
-// DefaultReader follows what is added without naming a reader.
-const DefaultReader = "default"
-
 // startDemo follows the built-in publishers, and refreshes them as they change so that there is something to watch.
 func (s *Server) startDemo(ctx context.Context) error {
 	dir := filepath.Join(string(s.p.Data), "publishers")
@@ -55,10 +52,10 @@ func (s *Server) startDemo(ctx context.Context) error {
 
 func (s *Server) followDemo(ctx context.Context, feed demo.Feed) error {
 	if feed.Import {
-		_, err := s.Feeds.Import(ctx, DefaultReader, []byte(feed.URL))
+		_, err := s.Feeds.Import(ctx, feeds.DefaultReader, []byte(feed.URL))
 		return err
 	}
-	added, err := s.Feeds.Subscribe(ctx, DefaultReader, feed.URL)
+	added, err := s.Feeds.Subscribe(ctx, feeds.DefaultReader, feed.URL)
 	if err == nil && feed.Boost {
 		_, err = s.Feeds.Boost(ctx, contract.BoostInput{FeedID: added.ID})
 	}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/embedded"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 var searchAttributes = []string{contract.AttributeHost, contract.AttributeStatus}
@@ -103,14 +104,9 @@ func (p *process) ensureAttribute(ctx context.Context, name string) error {
 
 // watchNamespace notices a cluster that comes back empty.
 func (p *process) watchNamespace(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(15 * time.Second):
-			if err := p.prepareNamespace(ctx); err != nil && ctx.Err() == nil {
-				p.Log.Warn("cannot reach Temporal or the store", "error", err)
-			}
+	for wait.For(ctx, 15*time.Second) == nil {
+		if err := p.prepareNamespace(ctx); err != nil && ctx.Err() == nil {
+			p.Log.Warn("cannot reach Temporal or the store", "error", err)
 		}
 	}
 }

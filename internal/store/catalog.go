@@ -35,11 +35,7 @@ func (tx *Tx) SaveListing(ctx context.Context, l Listing) error {
 
 // DeleteListing takes a feed out of the catalogue, or returns ErrNotFound.
 func (tx *Tx) DeleteListing(ctx context.Context, feedID string) error {
-	deleted, err := tx.exec(ctx, `DELETE FROM catalog WHERE feed_id = $1`, feedID)
-	if err == nil && deleted == 0 {
-		return ErrNotFound
-	}
-	return err
+	return tx.remove(ctx, `DELETE FROM catalog WHERE feed_id = $1`, feedID)
 }
 
 // moveListing hands a merged feed's listing on, unless the other feed has its own.

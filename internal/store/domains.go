@@ -65,12 +65,8 @@ func (s *Store) PutDomain(ctx context.Context, domain string, change DomainChang
 // DeleteDomain returns a domain to the usual settings. It is ErrNotFound if the domain has none of its own.
 func (s *Store) DeleteDomain(ctx context.Context, domain string) error {
 	return s.Write(ctx, func(tx *Tx) error {
-		deleted, err := tx.exec(ctx, `DELETE FROM domains WHERE domain = $1`, domain)
-		if err != nil {
+		if err := tx.remove(ctx, `DELETE FROM domains WHERE domain = $1`, domain); err != nil {
 			return err
-		}
-		if deleted == 0 {
-			return ErrNotFound
 		}
 		return tx.domainChanged(ctx, domain)
 	})

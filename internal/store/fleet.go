@@ -77,10 +77,6 @@ func (q queries) Addresses(ctx context.Context) ([]Address, error) {
 // RetireAddress takes an address off the list.
 func (s *Store) RetireAddress(ctx context.Context, address string) error {
 	return s.Write(ctx, func(tx *Tx) error {
-		retired, err := tx.exec(ctx, `DELETE FROM addresses WHERE address = $1`, address)
-		if err == nil && retired == 0 {
-			return ErrNotFound
-		}
-		return err
+		return tx.remove(ctx, `DELETE FROM addresses WHERE address = $1`, address)
 	})
 }

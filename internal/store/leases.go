@@ -115,9 +115,8 @@ func (tx *Tx) EndPush(ctx context.Context, feedID string) error {
 
 // AdoptPublicURL notes where hubs call back. If that has changed, the leases of all feeds with a hub are woken.
 func (tx *Tx) AdoptPublicURL(ctx context.Context, publicURL string, now time.Time) error {
-	changed, err := tx.exec(ctx, `INSERT INTO settings (name, value) VALUES ('websub_public_url', $1)
-		ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE settings.value <> excluded.value`, publicURL)
-	if err != nil || changed == 0 {
+	changed, err := tx.changeSetting(ctx, "websub_public_url", publicURL)
+	if err != nil || !changed {
 		return err
 	}
 	return tx.run(ctx, `INSERT INTO wakeups (kind, id, at, label)

@@ -66,10 +66,6 @@ func (s *Store) PurgeFeed(ctx context.Context, id string) error {
 		if err := tx.run(ctx, `UPDATE wakeups SET at = $2 WHERE kind IN ('feed', 'lease') AND id = $1`, id, time.Now()); err != nil {
 			return err
 		}
-		deleted, err := tx.exec(ctx, `DELETE FROM feeds WHERE id IN (`+withMerged+`)`, id)
-		if err == nil && deleted == 0 {
-			return ErrNotFound
-		}
-		return err
+		return tx.remove(ctx, `DELETE FROM feeds WHERE id IN (`+withMerged+`)`, id)
 	})
 }

@@ -120,9 +120,3 @@ func (q queries) FeedCounts(ctx context.Context) (map[contract.Status]int64, err
 	}
 	return counts, err
 }
-
-// IconsWithImage returns those of some feeds' IconIDs for which IconImage finds one.
-func (q queries) IconsWithImage(ctx context.Context, ids []string) ([]string, error) {
-	return all(ctx, q, value[string], `SELECT i.id FROM icons i LEFT JOIN icons fallback ON fallback.id = i.fallback_id
-		WHERE i.id`+q.in("$1")+` AND (i.media_type <> '' OR fallback.media_type <> '')`, list(q, ids))
-}

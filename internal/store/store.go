@@ -81,3 +81,19 @@ func (s *Store) transact(ctx context.Context, durable bool, fn func(*Tx) error) 
 	}
 	return err
 }
+
+// remove runs a DELETE, and returns ErrNotFound if that finds nothing.
+func (tx *Tx) remove(ctx context.Context, statement string, args ...any) error {
+	removed, err := tx.exec(ctx, statement, args...)
+	if err == nil && removed == 0 {
+		return ErrNotFound
+	}
+	return err
+}
+
+// changeSetting saves a setting, and reports whether it was another before.
+func (tx *Tx) changeSetting(ctx context.Context, name, value string) (bool, error) {
+	changed, err := tx.exec(ctx, `INSERT INTO settings (name, value) VALUES ($1, $2)
+		ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE settings.value <> excluded.value`, name, value)
+	return changed > 0, err
+}

@@ -20,12 +20,8 @@ func (tx *Tx) Subscribe(ctx context.Context, reader string, s Subscription) erro
 
 // Unsubscribe ends a subscription and its boost.
 func (tx *Tx) Unsubscribe(ctx context.Context, reader, feedID string) error {
-	ended, err := tx.exec(ctx, `DELETE FROM subscriptions WHERE reader_id = $2 AND feed_id IN (`+withMerged+`)`, feedID, reader)
-	if err != nil {
+	if err := tx.remove(ctx, `DELETE FROM subscriptions WHERE reader_id = $2 AND feed_id IN (`+withMerged+`)`, feedID, reader); err != nil {
 		return err
-	}
-	if ended == 0 {
-		return ErrNotFound
 	}
 	return tx.EndBoost(ctx, feedID, reader)
 }

@@ -83,9 +83,8 @@ func (q queries) CountWakeups(ctx context.Context, from, to time.Time) (int, err
 // all lost: each is marked for waking, those with the nearest timers first.
 func (s *Store) AdoptTemporal(ctx context.Context, namespaceID string, now time.Time) error {
 	return s.Write(ctx, func(tx *Tx) error {
-		changed, err := tx.exec(ctx, `INSERT INTO settings (name, value) VALUES ('temporal_namespace', $1)
-			ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE settings.value <> excluded.value`, namespaceID)
-		if err != nil || changed == 0 {
+		changed, err := tx.changeSetting(ctx, "temporal_namespace", namespaceID)
+		if err != nil || !changed {
 			return err
 		}
 		// Icons have no running workflow between their refreshes.

@@ -56,9 +56,5 @@ func (tx *Tx) AdvanceWebhook(ctx context.Context, before, after Webhook) (saved 
 
 // DeleteWebhook forgets a webhook, or returns ErrNotFound.
 func (tx *Tx) DeleteWebhook(ctx context.Context, id string) error {
-	deleted, err := tx.exec(ctx, `DELETE FROM webhooks WHERE id = $1`, id)
-	if err == nil && deleted == 0 {
-		return ErrNotFound
-	}
-	return err
+	return tx.remove(ctx, `DELETE FROM webhooks WHERE id = $1`, id)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 const (
@@ -50,7 +51,7 @@ func (s *Sweeper) Run(ctx context.Context) {
 		if healthy = err == nil; healthy && woken == batch {
 			s.awaitWorkers(ctx, previous)
 		} else {
-			sleep(ctx, tick)
+			_ = wait.For(ctx, tick) // the loop looks at ctx
 		}
 		previous = mark
 	}
@@ -88,16 +89,9 @@ func (s *Sweeper) sweep(ctx context.Context) (woken int, mark time.Time, err err
 
 // awaitWorkers keeps a long import from piling up in the task queue ahead of boosts and refreshes.
 func (s *Sweeper) awaitWorkers(ctx context.Context, mark time.Time) {
-	for deadline := time.Now().Add(backlogWait); time.Now().Before(deadline); sleep(ctx, 25*time.Millisecond) {
+	for deadline := time.Now().Add(backlogWait); time.Now().Before(deadline); _ = wait.For(ctx, 25*time.Millisecond) {
 		if waiting, err := s.Store.CountWakeups(ctx, mark, mark); err != nil || waiting < batch/4 {
 			return
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }

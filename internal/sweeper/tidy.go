@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/wait"
 )
 
 const importsKeptFor = 7 * 24 * time.Hour
@@ -17,7 +18,7 @@ func (s *Sweeper) Tidy(ctx context.Context, keep time.Duration) {
 	if keep > 0 {
 		every = min(every, max(keep/10, time.Second))
 	}
-	for ; ctx.Err() == nil; sleep(ctx, every) {
+	for ; ctx.Err() == nil; _ = wait.For(ctx, every) {
 		if err := s.tidy(ctx, keep, time.Now()); err != nil && ctx.Err() == nil {
 			s.Log.Warn("cannot tidy the store", "error", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/parse"
 	"github.com/tidings-fetch/tidings/internal/schedule"
@@ -82,8 +83,8 @@ func (f *Finder) Step(ctx context.Context, id string) (contract.Step, error) {
 }
 
 func judge(resp *fetch.Response, now time.Time) outcome {
-	status := fmt.Sprintf("%d %s", resp.Status, http.StatusText(resp.Status))
-	source := parse.Source{Body: resp.Body, ContentType: resp.Header.Get("Content-Type"), URL: resp.URL}
+	status := resp.StatusLine()
+	source := feeds.SourceOf(resp)
 	switch {
 	case resp.Status == http.StatusTooManyRequests || resp.Status == http.StatusServiceUnavailable:
 		failure := &schedule.PageFailure{Pause: true}

@@ -62,7 +62,7 @@ func (in *inspection) refused(got *exchange, refusal *feeds.Refusal) {
 		in.find(Challenge, Error, letBotIn, "The server answered %d with a challenge page for bots, which feed readers cannot pass.", resp.Status)
 	case resp.Status/100 != 2:
 		in.find(BadStatus, Error, cmp.Or(statusFixes[resp.Status], "Answer with 200 and the feed; the server's log should say what stops it."),
-			"The server answered %d %s.", resp.Status, http.StatusText(resp.Status))
+			"The server answered %s.", resp.StatusLine())
 	case parse.IsHTML(feeds.SourceOf(resp)):
 		in.find(NotAFeed, Error, `Give the feed's own address, or advertise it in the page's head with <link rel="alternate" type="application/rss+xml" href="…">.`,
 			"%s is a web page, and leads to no feed.", shown(in.url))

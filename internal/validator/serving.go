@@ -30,17 +30,12 @@ func (in *inspection) serving(resp *fetch.Response) {
 	in.selfLink(resp)
 }
 
-// named returns the target of a link. WebSub puts the Link header before the document.
-func named(resp *fetch.Response, rel string, inDocument ...string) string {
-	return cmp.Or(append(resp.Links(rel), inDocument...)...)
-}
-
 // selfLink accepts any address on the way to the feed.
 func (in *inspection) selfLink(resp *fetch.Response) {
 	const fix = `Make <atom:link rel="self"> (in JSON Feed, feed_url) the feed's exact address. Hubs push under it, and some apps move to it.`
-	self := named(resp, "self", in.doc.SelfURL)
+	self := resp.Link("self", in.doc.SelfURL)
 	if self == "" {
-		if named(resp, "hub", in.doc.Hubs...) != "" {
+		if resp.Link("hub", in.doc.Hubs...) != "" {
 			in.find(MissingSelfLink, Warning, fix, "The feed names a WebSub hub, but has no self link to subscribe to there.")
 		}
 		return

@@ -12,7 +12,7 @@ import (
 
 // websub goes by the feed's links and by our lease, if there is one. The hub is not asked.
 func (in *inspection) websub(ctx context.Context, resp *fetch.Response) error {
-	hub := named(resp, "hub", in.doc.Hubs...)
+	hub := resp.Link("hub", in.doc.Hubs...)
 	w := &WebSub{Summary: "The feed names no hub, so new posts arrive with the next check."}
 	if in.report.WebSub = w; hub == "" {
 		return nil

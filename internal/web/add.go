@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"net/http"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
 )
 
 type addPage struct{ URL, Reader string }
@@ -25,4 +27,4 @@ func (s *site) add(w http.ResponseWriter, r *http.Request) error {
 	return done(w, r, "/feeds/"+f.ID, "subscribe")
 }
 
-func readerOf(r *http.Request) string { return cmp.Or(field(r, "reader"), defaultReader) }
+func readerOf(r *http.Request) string { return cmp.Or(field(r, "reader"), feeds.DefaultReader) }

@@ -17,7 +17,7 @@ type listingView struct {
 
 type catalogPage struct {
 	Query, Category string
-	Categories      []catalog.Category
+	Categories      []store.Category
 	Listings        []listingView
 	Pager           pager
 	// NewURL and NewCategory refill the form after a refusal.

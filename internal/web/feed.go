@@ -8,14 +8,11 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/analytics"
 	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
-const (
-	latestEntries = 12
-	// defaultReader is whom the dashboard subscribes, as the commands do.
-	defaultReader = "default"
-)
+const latestEntries = 12
 
 type feedPage struct {
 	Feed      feedView
@@ -71,7 +68,7 @@ func (s *site) changeFeed(w http.ResponseWriter, r *http.Request) error {
 	case "refresh":
 		err = s.Feeds.Refresh(ctx, f.ID)
 	case "subscribe":
-		_, err = s.Feeds.Subscribe(ctx, defaultReader, f.URL)
+		_, err = s.Feeds.Subscribe(ctx, feeds.DefaultReader, f.URL)
 	case "boost":
 		in := contract.BoostInput{FeedID: f.ID}
 		if in.Seconds, err = strconv.ParseInt(field(r, "seconds"), 10, 64); err != nil {

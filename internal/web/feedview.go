@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -31,7 +30,7 @@ func (s *site) viewsOf(ctx context.Context, found ...store.Feed) ([]feedView, er
 	for i, f := range found {
 		ids[i] = f.IconID
 	}
-	icons, err := s.store.IconsWithImage(ctx, ids)
+	icons, err := s.store.IconsFound(ctx, ids)
 	views := make([]feedView, len(found))
 	for i, f := range found {
 		address := feedurl.Display(f.URL)
@@ -39,7 +38,7 @@ func (s *site) viewsOf(ctx context.Context, found ...store.Feed) ([]feedView, er
 			ID: f.ID, Name: cmp.Or(f.Title, address), Address: address, State: f.State, Audience: f.Audience,
 			Schedule: feeds.ScheduleOf(&f, s.Feeds.Now()), Description: f.Description, SiteURL: f.SiteURL,
 		}
-		if v.Status = feeds.StatusOf(&f); slices.Contains(icons, f.IconID) {
+		if v.Status = feeds.StatusOf(&f); icons[f.IconID] {
 			v.IconID = f.IconID
 		}
 		views[i] = v

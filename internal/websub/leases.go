@@ -3,12 +3,9 @@ package websub
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
@@ -50,8 +47,7 @@ func (s *Leases) ask(ctx context.Context, l *store.Lease) error {
 		if resp.Status/100 == 2 {
 			return nil
 		}
-		status := strings.TrimSpace(fmt.Sprintf("%d %s", resp.Status, http.StatusText(resp.Status)))
-		return s.refused(ctx, l, "the hub answered "+status, resp.RetryAt)
+		return s.refused(ctx, l, "the hub answered "+resp.StatusLine(), resp.RetryAt)
 	case *fetch.Held:
 		return s.refused(ctx, l, "held: "+err.Reason, err.Until)
 	case *fetch.Error:

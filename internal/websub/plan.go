@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -26,7 +27,7 @@ type terms struct {
 
 // signed reports whether a hub can be told a secret that nobody else reads.
 func (t terms) signed(hubURL string) bool {
-	return parsed(hubURL).Scheme == "https" || hubURL == t.privateHub
+	return feedurl.Parts(hubURL).Scheme == "https" || hubURL == t.privateHub
 }
 
 func (s *Leases) terms(ctx context.Context, feedID string) (t terms, err error) {

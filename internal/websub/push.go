@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/parse"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
@@ -70,7 +71,7 @@ func (c *Callback) accept(ctx context.Context, lease *store.Lease, source parse.
 	case lease.Secret == "":
 		return c.check(ctx, lease)
 	}
-	source.URL = parsed(f.URL)
+	source.URL = feedurl.Parts(f.URL)
 	doc, err := parse.Feed(source)
 	if err != nil || len(doc.Items) == 0 {
 		return c.check(ctx, lease)

@@ -5,11 +5,11 @@ package websub
 import (
 	"context"
 	"errors"
-	"net/url"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/feedurl"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -45,11 +45,11 @@ func topicOf(f *store.Feed) (topic, whyNot string) {
 		return "", "the feed is " + string(status)
 	case f.HubURL == "":
 		return "", "the feed names no hub"
-	case parsed(f.URL).User != nil || parsed(f.SelfURL).User != nil:
+	case feedurl.HasCredentials(f.URL) || feedurl.HasCredentials(f.SelfURL):
 		return "", "the feed's URL holds credentials"
 	case f.SelfURL != "":
 		return f.SelfURL, ""
-	case parsed(f.URL).RawQuery != "":
+	case feedurl.Parts(f.URL).RawQuery != "":
 		return "", "the feed has no self link, and its URL's query may be a secret"
 	}
 	return f.URL, ""
@@ -59,12 +59,4 @@ func topicOf(f *store.Feed) (topic, whyNot string) {
 func serves(l *store.Lease, f *store.Feed) bool {
 	topic, _ := topicOf(f)
 	return l.State != store.LeaseLeaving && l.HubURL == f.HubURL && l.Topic == topic
-}
-
-func parsed(rawURL string) *url.URL {
-	u, err := url.Parse(rawURL)
-	if err != nil {
-		return &url.URL{}
-	}
-	return u
 }
