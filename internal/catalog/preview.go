@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/phrase"
 	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/wait"
@@ -93,9 +94,9 @@ func unfetched(f *store.Feed, now time.Time) (State, string) {
 	case f.Blocked:
 		return Failed, "The operator has blocked the feed's domain."
 	case f.HeldUntil.After(now):
-		return Waiting, fmt.Sprintf("The feed is waiting for its turn, in %s: %s.", schedule.Span(f.HeldUntil.Sub(now)), f.HeldReason)
+		return Waiting, fmt.Sprintf("The feed is waiting for its turn, in %s: %s.", phrase.Span(f.HeldUntil.Sub(now)), f.HeldReason)
 	case f.LastError != "" && due.After(now):
-		return Failed, fmt.Sprintf("The feed could not be fetched: %s. It can be tried again in %s.", f.LastError, schedule.Span(due.Sub(now)))
+		return Failed, fmt.Sprintf("The feed could not be fetched: %s. It can be tried again in %s.", f.LastError, phrase.Span(due.Sub(now)))
 	}
 	return Waiting, "The feed is waiting for a worker to fetch it."
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/botauth"
 	"github.com/tidings-fetch/tidings/internal/fetch"
-	"github.com/tidings-fetch/tidings/internal/schedule"
+	"github.com/tidings-fetch/tidings/internal/phrase"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/validator"
 )
@@ -81,7 +81,7 @@ func printReport(g *Globals, r validator.Report) error {
 	case r.OK && len(r.Findings) == 0:
 		verdict = "is a clean feed"
 	case r.OK:
-		verdict = "can be followed, with " + schedule.Count(len(r.Findings), "finding")
+		verdict = "can be followed, with " + phrase.Count(len(r.Findings), "finding")
 	}
 	err := g.say("%s %s", cmp.Or(r.URL, "An empty address"), verdict)
 

@@ -4,6 +4,8 @@ package schedule
 import (
 	"fmt"
 	"time"
+
+	"github.com/tidings-fetch/tidings/internal/phrase"
 )
 
 const (
@@ -95,5 +97,5 @@ func describePosts(f Facts) string {
 	case f.PostsScaled:
 		return fmt.Sprintf("a rate of %d posts in 30 days", f.Posts)
 	}
-	return Count(f.Posts, "post") + " in the last 30 days"
+	return phrase.Count(f.Posts, "post") + " in the last 30 days"
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/tidings-fetch/tidings/internal/phrase"
 )
 
 // After a failure the wait starts at FirstBackoff and doubles.
@@ -75,7 +77,7 @@ func Next(f Facts) Plan {
 		return never("no active reader")
 	}
 	r := regularOf(f)
-	p := Plan{Interval: r.interval, Reason: Every(r.interval) + ": " + r.why}
+	p := Plan{Interval: r.interval, Reason: phrase.Every(r.interval) + ": " + r.why}
 	switch {
 	case !f.HeldUntil.IsZero():
 		p.Due, p.Why = f.HeldUntil, "held: "+f.HeldReason
@@ -83,7 +85,7 @@ func Next(f Facts) Plan {
 		p.Due, p.Why = f.AddedAt, "first check"
 	case f.Failures > 0:
 		wait := backoff(f, r.interval)
-		p.Due, p.Why = f.LastCheckedAt.Add(wait), fmt.Sprintf("waiting %s after %s", Span(wait), Count(f.Failures, "failure"))
+		p.Due, p.Why = f.LastCheckedAt.Add(wait), fmt.Sprintf("waiting %s after %s", phrase.Span(wait), phrase.Count(f.Failures, "failure"))
 	default:
 		p.Due, p.Why = f.LastCheckedAt.Add(spread(f, r)), p.Reason
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/feedurl"
-	"github.com/tidings-fetch/tidings/internal/schedule"
+	"github.com/tidings-fetch/tidings/internal/phrase"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/term"
 )
@@ -30,7 +30,7 @@ func (p printer) checked(e feeds.Event) {
 	}
 	now, next := time.Now(), ""
 	if plan := feeds.PlanOf(&e.Feed, now); plan.Due.After(now) {
-		next = fmt.Sprintf("; next in %s (%s)", schedule.Span(plan.Due.Sub(now)), plan.Why)
+		next = fmt.Sprintf("; next in %s (%s)", phrase.Span(plan.Due.Sub(now)), plan.Why)
 	}
 	_, _ = fmt.Fprintf(p.out, "%s check  %s  %s%s\n",
 		now.Format(time.TimeOnly), feedurl.Display(e.Feed.URL), term.Clean(feeds.Summarize(e.Check)), next)

@@ -5,22 +5,15 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 	"time"
 
-	"github.com/tidings-fetch/tidings/internal/api"
-	"github.com/tidings-fetch/tidings/internal/botauth"
 	"github.com/tidings-fetch/tidings/internal/catalog"
 	"github.com/tidings-fetch/tidings/internal/feeds"
-	"github.com/tidings-fetch/tidings/internal/fetch"
-	"github.com/tidings-fetch/tidings/internal/icons"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/sweeper"
-	"github.com/tidings-fetch/tidings/internal/validator"
-	"github.com/tidings-fetch/tidings/internal/web"
 	"github.com/tidings-fetch/tidings/internal/webhooks"
 	"github.com/tidings-fetch/tidings/internal/websub"
 	"github.com/tidings-fetch/tidings/starter"
@@ -173,30 +166,4 @@ func (s *Server) prepareTemporal(ctx context.Context) (addresses string, err err
 	}
 	p.metrics.WatchQueues(p.store, p.temporal, p.namespace)
 	return addresses, p.prepareNamespace(ctx)
-}
-
-func (s *Server) routes(door *fetch.Client, workflows feeds.Workflows) http.Handler {
-	p, c := s.p, &s.config
-	s.Feeds = &feeds.Service{
-		Base: p.base, Door: door, Workflows: workflows, Log: p.Log,
-		Icons: &icons.Finder{Store: p.store, Door: door, Now: time.Now, Log: p.Log},
-	}
-	s.catalog = &catalog.Service{Feeds: s.Feeds}
-	s.webhooks = &webhooks.Service{Store: p.store, Now: time.Now}
-	v1 := api.New(api.Deps{
-		Feeds: s.Feeds, Bot: p.bot, Catalog: s.catalog, Webhooks: s.webhooks, Token: c.Token, Version: p.Version, Log: p.Log,
-	})
-	mux := http.NewServeMux()
-	for _, path := range []string{"/v1/", "/openapi.json", "/healthz"} {
-		mux.Handle(path, v1)
-	}
-	mux.Handle("/metrics", api.RequireToken(c.Token, p.metrics.Handler()))
-	mux.Handle("/debug/pprof/", api.RequireToken(c.Token, profiler()))
-	mux.Handle(websub.Path, &websub.Callback{Feeds: s.Feeds})
-	mux.Handle(botauth.DirectoryPath, p.bot.Directory())
-	mux.Handle("/", web.New(web.Deps{
-		Feeds: s.Feeds, Bot: p.bot, Catalog: s.catalog, Validator: &validator.Validator{Store: p.store, Door: door, Now: time.Now},
-		Token: c.Token, TemporalUI: c.TemporalUI, Version: p.Version, Log: p.Log,
-	}))
-	return mux
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/parse"
+	"github.com/tidings-fetch/tidings/internal/phrase"
 	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
@@ -76,7 +77,7 @@ func (f *Finder) Step(ctx context.Context, id string) (contract.Step, error) {
 		page.Tries++
 		got.transient.Count = page.Tries
 		if wait, why, again := got.transient.Next(); again {
-			return f.postpone(ctx, page, f.Now().Add(wait), fmt.Sprintf("%s in %s, after: %s", why, schedule.Span(wait), got.summary))
+			return f.postpone(ctx, page, f.Now().Add(wait), fmt.Sprintf("%s in %s, after: %s", why, phrase.Span(wait), got.summary))
 		}
 	}
 	return f.settle(ctx, id, got)

@@ -9,7 +9,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/parse"
-	"github.com/tidings-fetch/tidings/internal/schedule"
+	"github.com/tidings-fetch/tidings/internal/phrase"
 )
 
 // advice is the code and the fix for one kind of fault.
@@ -28,7 +28,7 @@ var fetchAdvice = map[fetch.Code]advice{
 	fetch.Blocked:     {DomainBlocked, "Write to the operator of this service to have the block lifted."},
 	fetch.InvalidURL:  {InvalidURL, "Give an http or https address."},
 	fetch.Disallowed: {RobotsDisallowed, "Allow the feed's path in the group of robots.txt that names this bot. " +
-		"The file is read again within " + schedule.Span(fetch.RobotsLife) + ", and checks then resume by themselves."},
+		"The file is read again within " + phrase.Span(fetch.RobotsLife) + ", and checks then resume by themselves."},
 }
 
 const (

@@ -7,8 +7,8 @@ import (
 	"net/http"
 
 	"github.com/tidings-fetch/tidings/internal/fetch"
+	"github.com/tidings-fetch/tidings/internal/phrase"
 	"github.com/tidings-fetch/tidings/internal/robots"
-	"github.com/tidings-fetch/tidings/internal/schedule"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -39,7 +39,7 @@ func (in *inspection) robots(ctx context.Context, first *exchange) error {
 }
 
 func robotsWords(file store.RobotsFile, forFeeds, forPages robots.Verdict) string {
-	again := schedule.Span(fetch.RobotsRetry)
+	again := phrase.Span(fetch.RobotsRetry)
 	switch {
 	case file.Status == 0:
 		return fmt.Sprintf("robots.txt could not be read (%s). It is asked for again within %s.", file.Error, again)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
-	"github.com/tidings-fetch/tidings/internal/schedule"
+	"github.com/tidings-fetch/tidings/internal/phrase"
 	"github.com/tidings-fetch/tidings/internal/store"
 )
 
@@ -123,7 +123,7 @@ func (d *delivery) failed(ctx context.Context, refused *refusal) (*contract.Step
 	if saved, err := d.save(ctx, next); err != nil || !saved {
 		return nil, err
 	}
-	summary := fmt.Sprintf("retry in %s, after %s: %s", schedule.Span(wait), schedule.Count(next.Failures, "failure"), refused.why)
+	summary := fmt.Sprintf("retry in %s, after %s: %s", phrase.Span(wait), phrase.Count(next.Failures, "failure"), refused.why)
 	return &contract.Step{Summary: summary, Next: next.RetryAt}, nil
 }
 

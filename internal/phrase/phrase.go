@@ -1,4 +1,5 @@
-package schedule
+// Package phrase spells counts and lengths of time for people.
+package phrase
 
 import (
 	"fmt"
@@ -19,7 +20,7 @@ func Span(d time.Duration) string {
 	units := []struct {
 		size time.Duration
 		name string
-	}{{day, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}}
+	}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}}
 	if d < time.Minute {
 		return Count(int(d.Round(time.Second)/time.Second), "second")
 	}
