@@ -71,7 +71,7 @@ func (s *Service) vet(ctx context.Context, url string, followPage bool) (f store
 		return f, visit, feeds.TooSoon(url, schedule.PauseAsked, f.RetryAfter)
 	}
 	req := fetch.Request{Kind: fetch.Vet, URL: cmp.Or(f.URL, url), Subscribers: f.ActiveReaders}
-	switch visit, err = feeds.VisitURL(ctx, s.Feeds.Door, req, followPage); {
+	switch visit, err = feeds.VisitURL(ctx, s.Feeds, req, followPage); {
 	case err != nil:
 		return f, visit, err
 	case visit.Advertised != "":

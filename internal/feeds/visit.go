@@ -46,6 +46,8 @@ func VisitURL(ctx context.Context, door Fetcher, req fetch.Request, followPage b
 	switch {
 	case link != "" && followPage:
 		return Visit{Advertised: link}, nil
+	case !resp.RetryAt.IsZero():
+		return Visit{}, TooSoon(req.URL, err.Error(), resp.RetryAt)
 	case resp.Status/100 != 2:
 		return Visit{}, Refuse(Unreachable, "%s: %v; check the address, or try again later", name, err)
 	case resp.Challenge:

@@ -190,8 +190,8 @@ func (tx *Tx) EnsureFeed(ctx context.Context, url string, now time.Time) (string
 		return id, err
 	}
 	id, host := NewID(), feedurl.Host(url)
-	if err := tx.run(ctx, `INSERT INTO feeds (id, url, host, name_key, site, added_at, blocked)
-		VALUES ($1, $2, $3, $3, $4, $5, `+hostBlocked("$3")+`)`, id, url, host, feedurl.Site(host), now); err != nil {
+	if err := tx.run(ctx, `INSERT INTO feeds (id, url, host, name_key, site, added_at, blocked, retry_after)
+		VALUES ($1, $2, $3, $3, $4, $5, `+hostBlocked("$3")+`, `+pauseOf("$6")+`)`, id, url, host, feedurl.Site(host), now, KeyOf(url)); err != nil {
 		return "", err
 	}
 	owner, err := tx.AddAlias(ctx, id, url)

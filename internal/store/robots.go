@@ -41,7 +41,7 @@ func (s *Store) SaveRobotsFile(ctx context.Context, f RobotsFile) error {
 	})
 }
 
-// PruneNetwork deletes the robots.txt files, pace states and waiting redirects that no longer matter.
+// PruneNetwork deletes the robots.txt files, pace states, pauses and waiting redirects that no longer matter.
 func (s *Store) PruneNetwork(ctx context.Context, now time.Time) error {
 	return s.WriteLight(ctx, func(tx *Tx) error {
 		if err := tx.run(ctx, `DELETE FROM robots WHERE fetched_at < $1`, now.Add(-RobotsKept)); err != nil {
@@ -49,6 +49,7 @@ func (s *Store) PruneNetwork(ctx context.Context, now time.Time) error {
 		}
 		return tx.runAll(ctx, []string{
 			`DELETE FROM pace WHERE expires_at < $1`,
+			`DELETE FROM pauses WHERE expires_at < $1`,
 			`DELETE FROM detours WHERE expires_at < $1`,
 		}, now)
 	})

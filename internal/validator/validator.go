@@ -106,7 +106,7 @@ func (in *inspection) inspect(ctx context.Context, url string, followPage bool) 
 func (in *inspection) recognise(ctx context.Context, url string) (err error) {
 	in.stored, err = in.Store.FeedByURL(ctx, url, in.Now())
 	if in.report.Known = err == nil; errors.Is(err, store.ErrNotFound) {
-		return nil
+		in.stored.RetryAfter, err = in.Store.PausedUntil(ctx, url)
 	}
 	return err
 }
