@@ -15,6 +15,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestOneFeedThroughMoreThanAYear(t *testing.T) {
@@ -46,10 +47,10 @@ func TestOneFeedThroughMoreThanAYear(t *testing.T) {
 
 	// Left by its readers: one leaves, and the other runs out.
 	l.OK(l.Unsubscribe(l.Ctx, "bob", l.id))
-	must(l.PutReader(l.Ctx, "ann", feeds.ReaderChange{ActiveUntil: new(l.Now().Add(10 * minute))}))
+	testkit.Must(l.PutReader(l.Ctx, "ann", feeds.ReaderChange{ActiveUntil: new(l.Now().Add(10 * minute))}))
 	l.sweep()
-	same(t, "requests with no reader", l.sleep(20*day), 0)
-	same(t, "reason", l.status().Reason, "not checked: no active reader")
+	testkit.Same(t, "requests with no reader", l.sleep(20*day), 0)
+	testkit.Same(t, "reason", l.status().Reason, "not checked: no active reader")
 	l.Follow(l.feed.URL(), "bob", "cy", "di")
 	l.waits("revived", 20*day+minute, 20*day+minute)
 
@@ -72,7 +73,7 @@ func TestOneFeedThroughMoreThanAYear(t *testing.T) {
 	repeat("boosted", 5, 10*minute, 11*minute)
 	// Whether a sixth check fits into the hour depends on the spreading.
 	l.sleep(20 * minute)
-	same(t, "the boost's end", l.status().BoostedUntil, nil)
+	testkit.Same(t, "the boost's end", l.status().BoostedUntil, nil)
 	l.SetPlan("bob", store.Pro)
 	l.sweep()
 	repeat("a pro reader", 10, 54*minute, hour)
@@ -94,15 +95,15 @@ func TestOneFeedThroughMoreThanAYear(t *testing.T) {
 	l.waits("quiet", 216*minute, 4*hour)
 	repeat("five posts", 5, 162*minute, 3*hour)
 
-	same(t, "entries", len(l.Entries(store.LogFilter{})), 17)
-	same(t, "checks", int(l.Row(l.id).Checks), len(l.asked))
+	testkit.Same(t, "entries", len(l.Entries(store.LogFilter{})), 17)
+	testkit.Same(t, "checks", int(l.Row(l.id).Checks), len(l.asked))
 	if l.runs < 20 {
 		t.Errorf("only %d runs for %d checks", l.runs, len(l.asked))
 	}
 	l.OK(l.Purge(l.Ctx, l.id))
 	l.sweep()
 	l.sleep(minute)
-	same(t, "result", l.result, "purged")
+	testkit.Same(t, "result", l.result, "purged")
 }
 
 // during has something happen while the next request is being answered.
@@ -122,8 +123,8 @@ func TestNoSignalIsLostAcrossContinueAsNew(t *testing.T) {
 		l.signal(contract.SignalWake, nil)
 	})
 	l.signal(contract.SignalRefresh, nil)
-	same(t, "requests", l.sleep(minute), 2)
-	same(t, "runs", l.runs, 2)
+	testkit.Same(t, "requests", l.sleep(minute), 2)
+	testkit.Same(t, "runs", l.runs, 2)
 	l.waits("boosted", 10*minute, 11*minute)
 }
 
@@ -135,7 +136,7 @@ func TestRefreshesTogetherMakeOneRequestAndALaterOneAnother(t *testing.T) {
 		}
 	})
 	l.OK(l.Refresh(l.Ctx, l.id))
-	same(t, "requests", l.sleep(minute), 2)
+	testkit.Same(t, "requests", l.sleep(minute), 2)
 	l.waits("counted from the refresh", 216*minute, 4*hour)
 }
 
@@ -179,7 +180,7 @@ func TestUnreadableOrRefusedSignalsWedgeNothing(t *testing.T) {
 	}
 	l.waits("as before", 2*hour, 4*hour)
 	l.signal(contract.SignalRefresh, "now, please")
-	same(t, "requests", l.sleep(minute), 1)
+	testkit.Same(t, "requests", l.sleep(minute), 1)
 }
 
 // sharedQueueOnly reports what a server does for a task queue that has no worker; the environment serves them all.
@@ -201,7 +202,7 @@ func TestDeadAddressOrBrowserHangsNothing(t *testing.T) {
 	l.serve(publisher.Status(403))
 	l.waits("first check", 2*hour, 4*hour)
 	l.waits("after a 403", 4*hour, 4*hour)
-	same(t, "failures", l.status().Failures, 2)
+	testkit.Same(t, "failures", l.status().Failures, 2)
 }
 
 type panicking struct{}
@@ -215,7 +216,7 @@ func TestCheckThatCannotFinishIsGivenUpAndBacksOff(t *testing.T) {
 	l.Checker.Door = panicking{}
 	l.signal(contract.SignalRefresh, nil)
 	l.sleep(5 * minute)
-	same(t, "failures", l.status().Failures, 1)
+	testkit.Same(t, "failures", l.status().Failures, 1)
 	l.Checker.Door = l.Door
 	l.waits("backing off", 16*minute, 17*minute)
 }

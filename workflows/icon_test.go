@@ -11,6 +11,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 var iconPaths = []string{"/icon.png", "/favicon.ico", "/apple-touch-icon.png", "/apple-touch-icon-precomposed.png"}
@@ -38,9 +39,9 @@ func (w *world) expectIcon(feedID, name string) {
 
 // imported adds a feed as an import does, which leaves its icon to the workflows.
 func (w *world) imported(url string) string {
-	must(w.Import(w.Ctx, "ann", []byte(url)))
-	id := must(w.Store.FeedID(w.Ctx, url))
-	must(w.Checker.Check(w.Ctx, contract.CheckInput{FeedID: id, ID: store.NewID()}))
+	testkit.Must(w.Import(w.Ctx, "ann", []byte(url)))
+	id := testkit.Must(w.Store.FeedID(w.Ctx, url))
+	testkit.Must(w.Checker.Check(w.Ctx, contract.CheckInput{FeedID: id, ID: store.NewID()}))
 	return id
 }
 
@@ -58,7 +59,7 @@ func TestFirstRealImageInOrderIsTheIcon(t *testing.T) {
 					w.Follow(url, "ann")
 				}
 				id := w.imported(url)
-				same(t, "requests", w.iconRequests(0), iconPaths[:first+1])
+				testkit.Same(t, "requests", w.iconRequests(0), iconPaths[:first+1])
 				w.expectIcon(id, path)
 			})
 		}
@@ -73,7 +74,7 @@ func TestFeedsOfOneSiteShareItsIcon(t *testing.T) {
 		w.Follow(w.Site.Feed("/b", publisher.Channel{Link: w.Site.URL("/blog/")}).URL(), "ann"),
 		w.imported(w.Site.Feed("/c", publisher.Channel{Icon: w.Site.URL("/icon.png")}).URL()),
 	}
-	same(t, "requests", slices.Sorted(slices.Values(w.iconRequests(0))), []string{"/favicon.ico", "/icon.png"})
+	testkit.Same(t, "requests", slices.Sorted(slices.Values(w.iconRequests(0))), []string{"/favicon.ico", "/icon.png"})
 	for _, id := range ids {
 		w.expectIcon(id, "site")
 	}
@@ -82,18 +83,18 @@ func TestFeedsOfOneSiteShareItsIcon(t *testing.T) {
 func TestIconIsRefreshedAndAFailureKeepsTheOldOne(t *testing.T) {
 	w := newWorld(t)
 	id := w.imported(w.Site.Feed("/feed", publisher.Channel{}).URL())
-	same(t, "with none", w.iconRequests(0), iconPaths[1:])
+	testkit.Same(t, "with none", w.iconRequests(0), iconPaths[1:])
 	w.Site.Handle("/favicon.ico", publisher.Sequence(image("old"), publisher.Status(500), image("new")))
-	same(t, "within 7 days", len(w.iconRequests(7*day-minute)), 0)
-	same(t, "after 7 days", w.iconRequests(minute), iconPaths[1:2])
-	same(t, "within 30 days", len(w.iconRequests(30*day-minute)), 0)
-	same(t, "after 30 days", w.iconRequests(minute), iconPaths[1:])
+	testkit.Same(t, "within 7 days", len(w.iconRequests(7*day-minute)), 0)
+	testkit.Same(t, "after 7 days", w.iconRequests(minute), iconPaths[1:2])
+	testkit.Same(t, "within 30 days", len(w.iconRequests(30*day-minute)), 0)
+	testkit.Same(t, "after 30 days", w.iconRequests(minute), iconPaths[1:])
 	w.expectIcon(id, "old")
 	w.iconRequests(7 * day)
 	w.expectIcon(id, "new")
 
 	w.OK(w.Unsubscribe(w.Ctx, "ann", id))
-	same(t, "with no reader", len(w.iconRequests(90*day)), 0)
+	testkit.Same(t, "with no reader", len(w.iconRequests(90*day)), 0)
 }
 
 func TestIconSearchWaitsOutTheCrawlDelay(t *testing.T) {
@@ -102,7 +103,7 @@ func TestIconSearchWaitsOutTheCrawlDelay(t *testing.T) {
 	w.Site.Handle("/robots.txt", publisher.Robots("User-agent: *\nCrawl-delay: 60\nDisallow: /favicon.ico"))
 	w.Site.Handle(iconPaths[3], image("last"))
 	began := w.Now().Add(2 * day)
-	same(t, "requests", w.iconRequests(2*day), iconPaths[2:])
+	testkit.Same(t, "requests", w.iconRequests(2*day), iconPaths[2:])
 	if took := w.Now().Sub(began); took < minute {
 		t.Errorf("took only %v", took)
 	}

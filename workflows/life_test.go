@@ -12,6 +12,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/workflows"
 )
 
@@ -162,13 +163,13 @@ func (l *life) publish(n int, ago time.Duration) {
 func (l *life) signal(name string, payload any) { l.env.Load().SignalWorkflow(name, payload) }
 
 func (l *life) status() (s contract.Schedule) {
-	l.OK(must(l.env.Load().QueryWorkflow(contract.QueryStatus)).Get(&s))
+	l.OK(testkit.Must(l.env.Load().QueryWorkflow(contract.QueryStatus)).Get(&s))
 	return s
 }
 
 // sweep does the sweeper's part for changes that only mark the feed.
 func (l *life) sweep() {
-	for _, w := range must(l.Store.ClaimWakeups(l.Ctx, l.Now(), store.Forever, 100)) {
+	for _, w := range testkit.Must(l.Store.ClaimWakeups(l.Ctx, l.Now(), store.Forever, 100)) {
 		if w.Kind == contract.Feed {
 			l.signal(contract.SignalWake, nil)
 		}

@@ -14,12 +14,13 @@ import (
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // sweep runs the chores of a kind that are due, each to its end, or until it is lost after a time other than 0.
 func (w *world) sweep(kind contract.Kind, lostAfter time.Duration) (started int) {
 	w.T.Helper()
-	for _, due := range must(w.Store.ClaimWakeups(w.Ctx, w.Now(), w.Now(), 1000)) {
+	for _, due := range testkit.Must(w.Store.ClaimWakeups(w.Ctx, w.Now(), w.Now(), 1000)) {
 		if due.Kind != kind {
 			continue
 		}
@@ -95,7 +96,7 @@ func TestThumbnailWaits(t *testing.T) {
 				url := w.Site.Handle("/page", page)
 				w.linkTo(url)
 				if name == "time-out" {
-					w.thumbnails.Door = w.NewDoor(fetch.Config{Limits: fetch.Limits{Headers: 250 * time.Millisecond}})
+					w.thumbnails.Door = w.NewDoor(fetch.Config{Limits: fetch.Limits{Headers: time.Second}})
 				}
 				w.sweep(contract.Thumbnail, lostAfter)
 				w.OK(w.Store.AdoptTemporal(w.Ctx, "another", w.Now()))
@@ -103,11 +104,11 @@ func TestThumbnailWaits(t *testing.T) {
 
 				w.setClock(w.Now().Add(29 * day))
 				w.linkTo(url)
-				same(t, "lookups while the answer stands", w.sweep(contract.Thumbnail, 0), 0)
+				testkit.Same(t, "lookups while the answer stands", w.sweep(contract.Thumbnail, 0), 0)
 				page.mu.Lock()
 				defer page.mu.Unlock()
-				same(t, "was asked", page.last.IsZero(), false)
-				same(t, "waits", page.waits, c.waits)
+				testkit.Same(t, "was asked", page.last.IsZero(), false)
+				testkit.Same(t, "waits", page.waits, c.waits)
 			})
 		}
 	}
@@ -117,13 +118,13 @@ func TestImageIsFoundOnTheThirdTryAndResolvedAgainstTheFinalURL(t *testing.T) {
 	w := newWorld(t)
 	article := w.Site.Handle("/2025/article", publisher.Article("Found", "photo.jpg"))
 	id := w.linkTo(w.Site.Handle("/page", publisher.Sequence(publisher.Status(500), publisher.Status(503), publisher.Redirect(302, article))))
-	same(t, "before", w.imageOf(id), "")
+	testkit.Same(t, "before", w.imageOf(id), "")
 	began := w.Now()
 	w.sweep(contract.Thumbnail, 0)
-	same(t, "took", w.Now().Sub(began), 90*second)
-	same(t, "image", w.imageOf(id), w.Site.URL("/2025/photo.jpg"))
-	same(t, "announced", len(w.Entries(store.LogFilter{After: 1})), 1)
-	same(t, "requests for the image", len(w.Site.Requests().Path("/2025/photo.jpg")), 0)
+	testkit.Same(t, "took", w.Now().Sub(began), 90*second)
+	testkit.Same(t, "image", w.imageOf(id), w.Site.URL("/2025/photo.jpg"))
+	testkit.Same(t, "announced", len(w.Entries(store.LogFilter{After: 1})), 1)
+	testkit.Same(t, "requests for the image", len(w.Site.Requests().Path("/2025/photo.jpg")), 0)
 }
 
 func TestPageThatFiftyFeedsLinkToIsFetchedOnce(t *testing.T) {
@@ -135,9 +136,9 @@ func TestPageThatFiftyFeedsLinkToIsFetchedOnce(t *testing.T) {
 			w.sweep(contract.Thumbnail, 0)
 		}
 	}
-	same(t, "requests", len(w.Site.Requests().Path("/page")), 1)
+	testkit.Same(t, "requests", len(w.Site.Requests().Path("/page")), 1)
 	for _, id := range ids {
-		same(t, "image", w.imageOf(id), w.Site.URL("/photo.jpg"))
+		testkit.Same(t, "image", w.imageOf(id), w.Site.URL("/photo.jpg"))
 	}
 }
 
@@ -153,8 +154,8 @@ func TestReadingAPageStopsAtOneMegabyte(t *testing.T) {
 	}
 	within, beyond := w.linkTo(w.Site.Handle("/within", endless(1<<20-200))), w.linkTo(w.Site.Handle("/beyond", endless(1<<20)))
 	w.sweep(contract.Thumbnail, 0)
-	same(t, "within", w.imageOf(within), w.Site.URL("/photo.jpg"))
-	same(t, "beyond", w.imageOf(beyond), "")
+	testkit.Same(t, "within", w.imageOf(within), w.Site.URL("/photo.jpg"))
+	testkit.Same(t, "beyond", w.imageOf(beyond), "")
 }
 
 func TestPageIsLeftAloneOnceItsReadersHaveGoneButNotForGood(t *testing.T) {
@@ -162,10 +163,10 @@ func TestPageIsLeftAloneOnceItsReadersHaveGoneButNotForGood(t *testing.T) {
 	url := w.Site.Handle("/page", publisher.Article("Found", "/photo.jpg"))
 	w.OK(w.Unsubscribe(w.Ctx, "ann", w.linkTo(url)))
 	w.sweep(contract.Thumbnail, 0)
-	same(t, "requests", len(w.Site.Requests().Path("/page")), 0)
+	testkit.Same(t, "requests", len(w.Site.Requests().Path("/page")), 0)
 	id := w.linkTo(url)
 	w.sweep(contract.Thumbnail, 0)
-	same(t, "image", w.imageOf(id), w.Site.URL("/photo.jpg"))
+	testkit.Same(t, "image", w.imageOf(id), w.Site.URL("/photo.jpg"))
 }
 
 func TestWorkerWhoseClockIsBehindWaitsAndDoesNotSpin(t *testing.T) {
@@ -174,6 +175,6 @@ func TestWorkerWhoseClockIsBehindWaitsAndDoesNotSpin(t *testing.T) {
 	began := w.Now()
 	w.thumbnails.Now = func() time.Time { return w.Now().Add(-5 * second) }
 	w.sweep(contract.Thumbnail, 0)
-	same(t, "took", w.Now().Sub(began), 30*second)
-	same(t, "image", w.imageOf(id), w.Site.URL("/photo.jpg"))
+	testkit.Same(t, "took", w.Now().Sub(began), 30*second)
+	testkit.Same(t, "image", w.imageOf(id), w.Site.URL("/photo.jpg"))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"reflect"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -29,20 +28,6 @@ const (
 	hour   = time.Hour
 	day    = 24 * hour
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
 
 // world runs workflows, one at a time, with the real activities and on the test environment's clock.
 type world struct {

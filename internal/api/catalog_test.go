@@ -3,6 +3,8 @@ package api_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAFeedIsListedFoundPreviewedAndRemoved(t *testing.T) {
@@ -17,8 +19,8 @@ func TestAFeedIsListedFoundPreviewedAndRemoved(t *testing.T) {
 		list(a.Feed("/cars", "Cars", 1).URL(), "null").is(200).has("feed.category", nil)
 		list(a.Feed("/ants", "Ants", 1).URL(), `"nature"`).is(200)
 
-		same(t, "titles", a.all("/v1/catalog?", "feeds", "title"), []string{"Ants", "Birds", "Cars"})
-		same(t, "found", a.all("/v1/catalog?q=BIRD&category=nature&", "feeds", "id"), []string{id})
+		testkit.Same(t, "titles", a.all("/v1/catalog?", "feeds", "title"), []string{"Ants", "Birds", "Cars"})
+		testkit.Same(t, "found", a.all("/v1/catalog?q=BIRD&category=nature&", "feeds", "id"), []string{id})
 		a.get("/v1/catalog/categories").has("categories.0.feeds", 2)
 
 		preview := "/v1/catalog/" + id + "/preview"

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime/pprof"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/api/apitest"
 	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAnEntryHasEveryFieldEvenWithoutAValue(t *testing.T) {
@@ -39,7 +41,7 @@ func TestTheLogResumesFromAnyCursor(t *testing.T) {
 		id := a.subscribe("ann", feed.URL())
 		a.subscribe("bob", a.Feed("/b", "B", 2).URL())
 		whole := a.get("/v1/entries?reader=ann").each("entries", "id")
-		same(t, "ann's entries", len(whole), 5)
+		testkit.Same(t, "ann's entries", len(whole), 5)
 
 		var paged []string
 		next := start
@@ -47,7 +49,7 @@ func TestTheLogResumesFromAnyCursor(t *testing.T) {
 			page := a.get("/v1/entries?reader=ann&limit=2&after=" + next)
 			paged, next = append(paged, page.each("entries", "id")...), page.text("next")
 		}
-		same(t, "paged", paged, whole)
+		testkit.Same(t, "paged", paged, whole)
 		a.get("/v1/entries?after=now").has("entries", empty, "next", next)
 
 		feed.Edit(feed.Entries()[0].GUID, func(e *publisher.Entry) { e.Title = "Corrected" })
@@ -63,6 +65,11 @@ func (a app) waitFor(query string) <-chan answer {
 	call := "GET /v1/entries?wait=120&after=" + a.get("/v1/entries?after=now").text("next") + query
 	answered := make(chan answer, 1)
 	go func() { defer close(answered); answered <- a.do(call, "") }()
+	testkit.Eventually(a.t, "the request waits in the store", func() bool {
+		var stacks strings.Builder
+		testkit.OK(a.t, pprof.Lookup("goroutine").WriteTo(&stacks, 1))
+		return len(answered) > 0 || strings.Contains(stacks.String(), ".AwaitLog")
+	})
 	select {
 	case early := <-answered:
 		a.t.Fatalf("answered at once: %s", early.body)
@@ -79,7 +86,7 @@ func TestWaitEndsAtTheFirstEntryThatMatches(t *testing.T) {
 		id := a.subscribe("ann", feed.URL())
 		feed.Publish(a.Site.Post(1))
 		a.Check(id)
-		same(t, "feeds", (<-answered).is(200).each("entries", "feed_id"), []string{id})
+		testkit.Same(t, "feeds", (<-answered).is(200).each("entries", "feed_id"), []string{id})
 	})
 }
 
@@ -100,14 +107,14 @@ func BenchmarkPageOfAThousandEntries(b *testing.B) {
 	}
 	a.subscribe("ann", a.Site.Feed("/feed", publisher.Channel{}, posts...).URL())
 	req, err := http.NewRequest(http.MethodGet, a.URL+"/v1/entries?limit=1000", nil)
-	apitest.Must(b, err)
+	testkit.OK(b, err)
 	req.Header.Set("Authorization", "Bearer "+apitest.Token)
 	for b.Loop() {
 		resp, err := http.DefaultClient.Do(req)
-		apitest.Must(b, err)
+		testkit.OK(b, err)
 		size, err := io.Copy(io.Discard, resp.Body)
-		apitest.Must(b, err)
-		apitest.Must(b, resp.Body.Close())
+		testkit.OK(b, err)
+		testkit.OK(b, resp.Body.Close())
 		b.SetBytes(size)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/api/apitest"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // app calls the API as an outsider does: with JSON text, knowing none of our types.
@@ -41,16 +41,16 @@ func (a app) do(call, body string, headers ...string) answer {
 	a.t.Helper()
 	method, path, _ := strings.Cut(call, " ")
 	req, err := http.NewRequest(method, a.URL+path, strings.NewReader(body))
-	apitest.Must(a.t, err)
+	testkit.OK(a.t, err)
 	req.Header.Set("Authorization", "Bearer "+apitest.Token)
 	for i := 0; i < len(headers); i += 2 {
 		req.Header.Set(headers[i], headers[i+1])
 	}
 	resp, err := http.DefaultClient.Do(req)
-	apitest.Must(a.t, err)
+	testkit.OK(a.t, err)
 	defer func() { _ = resp.Body.Close() }()
 	data, err := io.ReadAll(resp.Body)
-	apitest.Must(a.t, err)
+	testkit.OK(a.t, err)
 	return answer{resp, a.t, call, data}
 }
 
@@ -102,7 +102,7 @@ func (r answer) problem(status int, code string) answer {
 // at returns the value at a path such as "feeds.0.id", which must be present.
 func (r answer) at(path string) (v any) {
 	r.t.Helper()
-	apitest.Must(r.t, json.Unmarshal(r.body, &v))
+	testkit.OK(r.t, json.Unmarshal(r.body, &v))
 	for step := range strings.SplitSeq(path, ".") {
 		found := false
 		switch parent := v.(type) {
@@ -146,10 +146,3 @@ func (r answer) has(pairs ...any) answer {
 }
 
 var empty = []string{}
-
-func same[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAnImportReportsEachLineAndKeepsAFeedThatIsDown(t *testing.T) {
@@ -11,16 +13,16 @@ func TestAnImportReportsEachLineAndKeepsAFeedThatIsDown(t *testing.T) {
 		good, down := a.Feed("/good", "Good", 1).URL(), a.Site.URL("/down")
 		started := a.do("POST /v1/readers/ann/opml", good+"\r\n\r\nftp://example.test/\r\n"+down, "Content-Type", "text/plain").is(202)
 		started.has("total", 3, "pending", 2, "failed", 1, "done", false, "items.0.url", good, "items.0.error", nil, "items.1.feed_id", nil)
-		same(t, "requests before the first checks", len(a.Site.Requests()), 0)
+		testkit.Same(t, "requests before the first checks", len(a.Site.Requests()), 0)
 
 		a.Check(started.text("items.0.feed_id"))
 		a.Check(started.text("items.2.feed_id"))
 		path := started.Header.Get("Location")
 		done := a.get(path).has("id", started.text("id"), "pending", 0, "failed", 2, "done", true, "items.0.error", nil)
-		same(t, "the cause", strings.Contains(done.text("items.2.error"), "404"), true)
+		testkit.Same(t, "the cause", strings.Contains(done.text("items.2.error"), "404"), true)
 		a.get("/v1/feeds/"+done.text("items.2.feed_id")).has("status", "failing", "subscribers", 1)
-		same(t, "lines", a.all(path+"?", "items", "line"), []string{"1", "3", "4"})
-		same(t, "lines without progress", a.all(path+"/items?", "items", "line"), []string{"1", "3", "4"})
+		testkit.Same(t, "lines", a.all(path+"?", "items", "line"), []string{"1", "3", "4"})
+		testkit.Same(t, "lines without progress", a.all(path+"/items?", "items", "line"), []string{"1", "3", "4"})
 	})
 }
 
@@ -37,9 +39,9 @@ func TestExportLeavesNothingOutAndImportsAsTheSame(t *testing.T) {
 	onEachStore(t, func(t *testing.T, a app) {
 		a.do("POST /v1/readers/ann/opml", opmlOf(1001)).is(202).has("total", 1001, "failed", 0, "next", "1000")
 		exported := string(a.get("/v1/readers/ann/opml").body)
-		same(t, "feeds", strings.Count(exported, "xmlUrl"), 1001)
+		testkit.Same(t, "feeds", strings.Count(exported, "xmlUrl"), 1001)
 		a.do("POST /v1/readers/bob/opml", exported).is(202)
-		same(t, "the second export equals the first", string(a.get("/v1/readers/bob/opml").body) == strings.Replace(exported, "ann", "bob", 1), true)
+		testkit.Same(t, "the second export equals the first", string(a.get("/v1/readers/bob/opml").body) == strings.Replace(exported, "ann", "bob", 1), true)
 	})
 }
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidings-fetch/tidings/internal/api/apitest"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestADomainShowsItsTrafficAndRobotsAndCanBeBlocked(t *testing.T) {
@@ -16,7 +16,7 @@ func TestADomainShowsItsTrafficAndRobotsAndCanBeBlocked(t *testing.T) {
 		a.Site.Handle("/robots.txt", publisher.Robots(rules))
 		id := a.subscribe("ann", strings.Replace(a.Feed("/feed", "News", 1).URL(), "127.0.0.1", "www.news.test", 1))
 		r := a.get("/v1/domains/news.test").has("blocked", false, "requests_per_second", nil, "robots.0.status", 200, "robots.0.body", rules)
-		same(t, "some traffic", r.at("traffic.last_day").(float64) > 0, true)
+		testkit.Same(t, "some traffic", r.at("traffic.last_day").(float64) > 0, true)
 
 		put := func(body string) answer { return a.do("PUT /v1/domains/NEWS.test", body).is(200) }
 		put(`{"requests_per_second": 0.5}`).has("domain", "news.test", "robots", empty)
@@ -45,7 +45,7 @@ func TestARotatedKeyIsPublishedBeforeItSigns(t *testing.T) {
 	onEachStore(t, func(t *testing.T, a app) {
 		id := a.do("POST /v1/keys/rotate", "").is(200).has("state", "upcoming").text("id")
 		keys := a.get("/v1/keys").has("keys.0.state", "signing", "keys.1.id", id)
-		same(t, "the lead", time.Until(keys.time("keys.1.signs_from")).Round(time.Hour), 24*time.Hour)
+		testkit.Same(t, "the lead", time.Until(keys.time("keys.1.signs_from")).Round(time.Hour), 24*time.Hour)
 	})
 }
 
@@ -53,10 +53,10 @@ func TestAnAddressIsRetiredOnlyOnceItsWorkersAreGone(t *testing.T) {
 	onEachStore(t, func(t *testing.T, a app) {
 		a.get("/v1/egress").has("addresses", empty)
 		now := time.Now()
-		apitest.Must(t, a.Store.Beat(t.Context(), store.Worker{ID: "w1", Address: "192.0.2.1", StartedAt: now, SeenAt: now}))
+		testkit.OK(t, a.Store.Beat(t.Context(), store.Worker{ID: "w1", Address: "192.0.2.1", StartedAt: now, SeenAt: now}))
 		a.get("/v1/egress").has("addresses.0.address", "192.0.2.1", "addresses.0.workers.0.id", "w1")
 		a.do("DELETE /v1/egress/192.0.2.1", "").problem(409, "address_in_use")
-		apitest.Must(t, a.Store.RemoveWorker(t.Context(), "w1", now))
+		testkit.OK(t, a.Store.RemoveWorker(t.Context(), "w1", now))
 		a.get("/v1/egress").has("addresses.0.workers", empty)
 		a.do("DELETE /v1/egress/192.0.2.1", "").is(204)
 		a.do("DELETE /v1/egress/192.0.2.1", "").problem(404, "not_found")

@@ -3,6 +3,8 @@ package api_test
 import (
 	"net/url"
 	"testing"
+
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAReadersFieldsChangeOnlyWhenSent(t *testing.T) {
@@ -24,7 +26,7 @@ func TestAReadersIDIsAnyText(t *testing.T) {
 			a.do("PUT /v1/readers/"+url.PathEscape(id), "").is(200).has("id", id)
 		}
 		a.get("/v1/readers").has("next", nil)
-		same(t, "readers", len(a.all("/v1/readers?", "readers", "id")), len(ids))
+		testkit.Same(t, "readers", len(a.all("/v1/readers?", "readers", "id")), len(ids))
 	})
 }
 
@@ -34,6 +36,6 @@ func TestDeletingAReaderIdlesTheirFeedsAndKeepsTheEntries(t *testing.T) {
 		a.do("DELETE /v1/readers/ann", "").is(204)
 		a.do("DELETE /v1/readers/ann", "").problem(404, "not_found")
 		a.get("/v1/feeds/"+id).has("status", "idle", "subscribers", 0, "schedule.interval_seconds", nil, "schedule.next_check_at", nil)
-		same(t, "entries", len(a.get("/v1/entries").each("entries", "id")), 2)
+		testkit.Same(t, "entries", len(a.get("/v1/entries").each("entries", "id")), 2)
 	})
 }

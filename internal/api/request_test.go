@@ -14,6 +14,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/api"
 	"github.com/tidings-fetch/tidings/internal/api/apitest"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // calls lists every operation of the OpenAPI document, with each path parameter replaced.
@@ -41,7 +42,7 @@ func TestEverythingButHealthNeedsTheToken(t *testing.T) {
 		}
 	}
 	a.do("GET /v1/feeds", "", "Authorization", "bearer "+apitest.Token).is(200)
-	same(t, "an empty token matches itself", api.TokenMatches("", ""), false)
+	testkit.Same(t, "an empty token matches itself", api.TokenMatches("", ""), false)
 }
 
 func TestBadRequestsGetAProblemThatNamesTheFault(t *testing.T) {
@@ -105,7 +106,7 @@ func TestJSONIsReadAsPeopleSendIt(t *testing.T) {
 
 func TestAStoreThatIsAwayIs503(t *testing.T) {
 	onEachStore(t, func(t *testing.T, a app) {
-		apitest.Must(t, a.Store.Close())
+		testkit.OK(t, a.Store.Close())
 		for _, call := range []string{"GET /healthz", "GET /v1/feeds", "GET /v1/entries", "PUT /v1/readers/a"} {
 			a.do(call, "").problem(503, "store_unavailable")
 		}
@@ -123,18 +124,18 @@ func TestWithoutTemporalOnlyRefreshFails(t *testing.T) {
 func TestOurOwnFaultsAreLoggedAndNotShown(t *testing.T) {
 	dir := t.TempDir()
 	log, err := os.Create(filepath.Join(dir, "log"))
-	apitest.Must(t, err)
+	testkit.OK(t, err)
 	defer func() { _ = log.Close() }()
 	file := filepath.Join(dir, "tidings.db")
 	a := app{apitest.Start(t, storetest.Open(t, file), func(d *api.Deps) { d.Log = slog.New(slog.NewTextHandler(log, nil)) }), t}
 	db, err := sql.Open("sqlite", file)
-	apitest.Must(t, err)
+	testkit.OK(t, err)
 	_, err = db.Exec(`DROP TABLE addresses`)
-	apitest.Must(t, errors.Join(err, db.Close()))
+	testkit.OK(t, errors.Join(err, db.Close()))
 
 	shown := a.do("GET /v1/egress", "").problem(500, "internal").body
 	logged, err := os.ReadFile(log.Name())
-	apitest.Must(t, err)
-	same(t, "the cause is shown", bytes.Contains(shown, []byte("addresses")), false)
-	same(t, "the cause is logged", bytes.Contains(logged, []byte("no such table: addresses")), true)
+	testkit.OK(t, err)
+	testkit.Same(t, "the cause is shown", bytes.Contains(shown, []byte("addresses")), false)
+	testkit.Same(t, "the cause is logged", bytes.Contains(logged, []byte("no such table: addresses")), true)
 }

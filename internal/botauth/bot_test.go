@@ -27,7 +27,7 @@ func newFleet(t testing.TB, st *store.Store) *fleet {
 	f := &fleet{t: t, now: time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)}
 	clock := func() time.Time { return f.now }
 	f.api, f.worker = New(st, clock), New(st, clock)
-	must(t, f.api.Configure(t.Context(), store.BotProfile{PublicURL: publicURL}))
+	testkit.OK(t, f.api.Configure(t.Context(), store.BotProfile{PublicURL: publicURL}))
 	return f
 }
 
@@ -35,7 +35,7 @@ func (f *fleet) wait(d time.Duration) { f.now = f.now.Add(d) }
 
 func (f *fleet) request(b *Bot, url string) testkit.Message {
 	req := get(http.NewRequest(http.MethodGet, url, nil))(f.t)
-	must(f.t, b.Sign(f.t.Context(), req))
+	testkit.OK(f.t, b.Sign(f.t.Context(), req))
 	return testkit.Message{URL: url, Header: req.Header, Time: f.now}
 }
 
@@ -92,7 +92,7 @@ func TestWithoutAPublicURLNothingIsSigned(t *testing.T) {
 	if name, url, err := b.Bot(t.Context()); name != "Tidings" || url != "" || err != nil {
 		t.Errorf("an empty store gave %q, %q, %v", name, url, err)
 	}
-	must(t, b.Configure(t.Context(), store.BotProfile{Name: "Reader"}))
+	testkit.OK(t, b.Configure(t.Context(), store.BotProfile{Name: "Reader"}))
 	req := httptest.NewRequest(http.MethodGet, "https://example.com/", nil)
 	if err := b.Sign(t.Context(), req); err != nil || len(req.Header) > 0 {
 		t.Errorf("got %v, %v", req.Header, err)
@@ -103,7 +103,7 @@ func TestAChangeReachesOtherProcessesWithinSeconds(t *testing.T) {
 	f := newFleet(t, storetest.SQLite(t))
 	name := func(b *Bot) string { return get(b.Profile(t.Context()))(t).Name }
 	before := name(f.worker)
-	must(t, f.api.Configure(t.Context(), store.BotProfile{Name: "Reader"}))
+	testkit.OK(t, f.api.Configure(t.Context(), store.BotProfile{Name: "Reader"}))
 	if name(f.api) != "Reader" || name(f.worker) != before {
 		t.Errorf("at once: the API is %s and the worker %s", name(f.api), name(f.worker))
 	}
@@ -140,7 +140,7 @@ func TestReplicasThatStartTogetherMakeOneKey(t *testing.T) {
 func TestTheDirectoryIsUnavailableRatherThanEmptyWithoutTheStore(t *testing.T) {
 	st := storetest.SQLite(t)
 	f := newFleet(t, st)
-	must(t, st.Close())
+	testkit.OK(t, st.Close())
 	w := httptest.NewRecorder()
 	f.api.Directory().ServeHTTP(w, httptest.NewRequest(http.MethodGet, DirectoryPath, nil))
 	if w.Code != http.StatusServiceUnavailable {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 const feedURL = "https://example.com/feed.xml"
@@ -54,7 +55,7 @@ func TestAKeyIsPublishedThenSignsThenRetires(t *testing.T) {
 		f.expect(Signing)
 
 		get(f.api.Rotate(t.Context(), 0))(t)
-		must(t, f.api.Configure(t.Context(), store.BotProfile{})) // a restart
+		testkit.OK(t, f.api.Configure(t.Context(), store.BotProfile{})) // a restart
 		f.expect(Retiring, Signing)
 		if stored := get(st.SigningKeys(t.Context()))(t); len(stored) != 2 {
 			t.Errorf("%d keys are stored, want the retired one destroyed", len(stored))
@@ -92,7 +93,7 @@ func TestANegativeLeadIsRefused(t *testing.T) {
 }
 
 func TestTheSigningKeyIsInEveryDirectoryThatAVerifierMayHold(t *testing.T) {
-	must(t, flag.Set("rapid.seed", "1"))
+	testkit.OK(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		start := time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC)
 		minutes := func(from, to int) time.Duration {

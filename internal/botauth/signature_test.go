@@ -30,7 +30,7 @@ func TestSignaturesEqualThePublishedVectors(t *testing.T) {
 	checked := 0
 	for _, name := range []string{"web_bot_auth_architecture_v1.json", "web_bot_auth_architecture_v2.json"} {
 		var vectors []vector
-		must(t, json.Unmarshal(get(os.ReadFile(testkit.Shared(t, "corpus", "web-bot-auth", name)))(t), &vectors))
+		testkit.OK(t, json.Unmarshal(get(os.ReadFile(testkit.Shared(t, "corpus", "web-bot-auth", name)))(t), &vectors))
 		for _, v := range vectors {
 			if v.Key.Crv != "Ed25519" {
 				continue
@@ -59,23 +59,16 @@ func (v vector) sign(t *testing.T) (input, signature string) {
 		return k.sign(v.Label, p, host, component{`"signature-agent";key="` + v.AgentKey + `"`, strings.TrimPrefix(v.Agent, v.AgentKey+"=")})
 	}
 	// The form that the bot sends. A label is not signed.
-	must(t, k.signRequest(req, strings.Trim(v.Agent, `"`), p))
+	testkit.OK(t, k.signRequest(req, strings.Trim(v.Agent, `"`), p))
 	relabel := func(header string) string { return v.Label + strings.TrimPrefix(req.Header.Get(header), "sig1") }
 	return relabel("Signature-Input"), relabel("Signature")
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // get unwraps a result: get(f())(t).
 func get[T any](v T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
 		t.Helper()
-		must(t, err)
+		testkit.OK(t, err)
 		return v
 	}
 }

@@ -26,12 +26,12 @@ func TestCloudflareVerifiesWhatCrossesTheWire(t *testing.T) {
 	site := get(publisher.Start("127.0.0.1"))(t)
 	defer site.Close()
 	b := New(storetest.SQLite(t), time.Now)
-	must(t, b.Configure(t.Context(), store.BotProfile{PublicURL: site.URL("/")}))
+	testkit.OK(t, b.Configure(t.Context(), store.BotProfile{PublicURL: site.URL("/")}))
 	site.Handle(DirectoryPath, b.Directory())
 
 	req := get(http.NewRequest(http.MethodGet, site.URL("/feed.xml"), nil))(t)
-	must(t, b.Sign(t.Context(), req))
-	must(t, get(http.DefaultClient.Do(req))(t).Body.Close())
+	testkit.OK(t, b.Sign(t.Context(), req))
+	testkit.OK(t, get(http.DefaultClient.Do(req))(t).Body.Close())
 	seen := site.Requests().Last()
 	verifyAll(t, get(b.Keys(t.Context()))(t)[0].ID, testkit.FetchDirectory(t, site.URL("")),
 		testkit.Message{URL: "http://" + seen.Host + seen.Path, Header: seen.Header, Time: seen.Time})

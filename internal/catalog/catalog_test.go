@@ -12,6 +12,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 type rig struct {
@@ -77,7 +78,7 @@ func TestVettingDescribesAFeedButStoresNoEntriesAndStartsNoPolling(t *testing.T)
 		if asked := r.Site.Requests(); len(asked.Path("/feed")) != 1 {
 			t.Errorf("requests = %v", asked.Paths())
 		}
-		eventually(t, "the icon is stored", func() bool {
+		testkit.Eventually(t, "the icon is stored", func() bool {
 			_, err := r.Store.IconImage(t.Context(), f.IconID)
 			return err == nil
 		})
@@ -85,15 +86,6 @@ func TestVettingDescribesAFeedButStoresNoEntriesAndStartsNoPolling(t *testing.T)
 			t.Errorf("the first reader got %+v", followed)
 		}
 	})
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
 }
 
 func TestARefusalSaysWhyAndLeavesNothing(t *testing.T) {

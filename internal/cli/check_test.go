@@ -9,6 +9,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/api/apitest"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/validator"
 )
 
@@ -25,7 +26,7 @@ func wantRun(t *testing.T, status int, holds string, args ...string) string {
 
 func TestCheckNeedsNoServerAndLeavesNoFiles(t *testing.T) {
 	site, err := publisher.Start("127.0.0.1")
-	apitest.Must(t, err)
+	testkit.OK(t, err)
 	defer site.Close()
 	home := t.TempDir()
 	t.Setenv("TMPDIR", home)

@@ -13,6 +13,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/api/apitest"
 	"github.com/tidings-fetch/tidings/internal/datadir"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // shell runs commands against an API that it finds, as a user's would, through the data directory.
@@ -32,8 +33,8 @@ func newShell(t *testing.T) shell {
 
 // announce leaves in the data directory what `serve` would.
 func (s shell) announce() {
-	apitest.Must(s.t, s.data.SetServer(s.URL))
-	apitest.Must(s.t, os.WriteFile(filepath.Join(string(s.data), "token"), []byte(apitest.Token+"\n"), 0o600))
+	testkit.OK(s.t, s.data.SetServer(s.URL))
+	testkit.OK(s.t, os.WriteFile(filepath.Join(string(s.data), "token"), []byte(apitest.Token+"\n"), 0o600))
 }
 
 // screen is output that can be read while it is written.
@@ -105,7 +106,7 @@ func (s shell) fails(advice string, args ...string) {
 func parsed[T any](t *testing.T, text string) T {
 	t.Helper()
 	v, err := decode[T]([]byte(text))
-	apitest.Must(t, err)
+	testkit.OK(t, err)
 	return v
 }
 

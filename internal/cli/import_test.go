@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidings-fetch/tidings/internal/api/apitest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -49,7 +49,7 @@ func TestALongImportIsReportedAndExportedWhole(t *testing.T) {
 	shows(t, stderr, "line 1002 skipped")
 
 	file := filepath.Join(t.TempDir(), "feeds.opml")
-	apitest.Must(t, os.WriteFile(file, []byte(s.ok("export")), 0o600))
+	testkit.OK(t, os.WriteFile(file, []byte(s.ok("export")), 0o600))
 	s.ok("import", file, "--reader", "bob", "--no-wait")
 	if feeds := parsed[[]view.Feed](t, s.ok("list", "--reader", "bob", "--json")); len(feeds) != pageSize+1 {
 		t.Errorf("bob follows %d feeds", len(feeds))

@@ -12,6 +12,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAReadersFieldsChangeOnlyWhenGiven(t *testing.T) {
@@ -47,10 +48,10 @@ func TestKeysRotateAndAddressesRetire(t *testing.T) {
 	shows(t, s.ok("key", "rotate", "--lead", "0"), "signing")
 	shows(t, s.ok("key", "list"), "retiring", "signing")
 
-	apitest.Must(t, s.Store.Beat(t.Context(), store.Worker{ID: "w1", Address: "2001:db8::1", SeenAt: time.Now()}))
+	testkit.OK(t, s.Store.Beat(t.Context(), store.Worker{ID: "w1", Address: "2001:db8::1", SeenAt: time.Now()}))
 	shows(t, s.ok("egress"), "2001:db8::1", "w1")
 	s.fails("stop it first", "egress", "retire", "2001:DB8::1")
-	apitest.Must(t, s.Store.RemoveWorker(t.Context(), "w1", time.Now()))
+	testkit.OK(t, s.Store.RemoveWorker(t.Context(), "w1", time.Now()))
 	s.ok("egress", "retire", "2001:db8::1")
 	shows(t, s.ok("egress", "--json"), "[]")
 }
@@ -66,7 +67,7 @@ func TestABackupServesTheSameEntriesAndClobbersNothing(t *testing.T) {
 	s := newShell(t)
 	s.add(s.Feed("/feed", "News", 3).URL())
 	file := filepath.Join(t.TempDir(), "backup.db")
-	apitest.Must(t, os.WriteFile(file, []byte("precious"), 0o600))
+	testkit.OK(t, os.WriteFile(file, []byte("precious"), 0o600))
 	s.fails("--force", "backup", file)
 	s.fails("not a plain file", "backup", filepath.Dir(file), "--force")
 	s.fails("the store itself", "backup", s.data.Database(), "--force")
@@ -82,9 +83,9 @@ func TestACopiedStoreServesTheSameFromPostgreSQL(t *testing.T) {
 	s := newShell(t)
 	id := s.add(s.Feed("/feed", "News", 3).URL())
 	unlock, err := s.data.Lock()
-	apitest.Must(t, err)
+	testkit.OK(t, err)
 	s.fails("stop it first", "copy-store", "--to", target)
-	apitest.Must(t, unlock())
+	testkit.OK(t, unlock())
 	s.fails("postgres://", "copy-store", "--to", "db.test")
 	shows(t, s.ok("copy-store", "--to", target), "entries", "Copied")
 	s.fails("not empty", "copy-store", "--to", target)

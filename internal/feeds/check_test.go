@@ -11,6 +11,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func (r *rig) wait(state *contract.FeedState) time.Duration {
@@ -58,15 +59,15 @@ func TestNothingShortensARetryAfter(t *testing.T) {
 		feed, id := r.news()
 		r.Site.Handle("/feed", publisher.Sequence(publisher.Status(c.status, "Retry-After", c.header), feed))
 		r.refresh(id)
-		must(r.Boost(r.Ctx, contract.BoostInput{FeedID: id, Boost: contract.Boost{Seconds: 5e6}}))
+		testkit.Must(r.Boost(r.Ctx, contract.BoostInput{FeedID: id, Boost: contract.Boost{Seconds: 5e6}}))
 		r.Follow(feed.URL(), "bob")
 		r.skip(2 * time.Hour)
-		same(t, "a refresh", codeOf(r.Refresh(r.Ctx, id)), feeds.RefreshForbidden)
+		testkit.Same(t, "a refresh", codeOf(r.Refresh(r.Ctx, id)), feeds.RefreshForbidden)
 		state := r.refresh(id)
-		same(t, "wait", r.wait(state).Round(time.Hour), c.wait-2*time.Hour)
-		same(t, "held until", state.Schedule.HeldUntil, state.Schedule.NextCheckAt)
-		same(t, "requests", len(r.asked()), 2)
-		same(t, "afterwards", r.tick(id).Status, contract.StatusOK)
+		testkit.Same(t, "wait", r.wait(state).Round(time.Hour), c.wait-2*time.Hour)
+		testkit.Same(t, "held until", state.Schedule.HeldUntil, state.Schedule.NextCheckAt)
+		testkit.Same(t, "requests", len(r.asked()), 2)
+		testkit.Same(t, "afterwards", r.tick(id).Status, contract.StatusOK)
 	}
 }
 
@@ -77,13 +78,13 @@ func TestOnlyA429HoldsTheSitesOtherFeedsAndThatIsNoFailure(t *testing.T) {
 	r.Site.Handle("/503", publisher.Status(503, "Retry-After", "86400"))
 	r.Site.Handle("/429", publisher.Status(429, "Retry-After", "86400"))
 	r.refresh(unavailable)
-	same(t, "beside a 503", r.refresh(id).Last, "unchanged (304)")
+	testkit.Same(t, "beside a 503", r.refresh(id).Last, "unchanged (304)")
 	r.refresh(limited)
 	held := r.refresh(id)
 	if r.wait(held) != time.Hour || held.Status != contract.StatusOK || held.Schedule.HeldReason == nil || len(r.checks(id)) != 2 {
 		t.Errorf("beside a 429: %+v", held)
 	}
-	same(t, "at its turn", r.tick(id).Last, "unchanged (304)")
+	testkit.Same(t, "at its turn", r.tick(id).Last, "unchanged (304)")
 }
 
 func TestFeedThatRobotsRefuseStopsAndResumesByItself(t *testing.T) {
@@ -95,15 +96,15 @@ func TestFeedThatRobotsRefuseStopsAndResumesByItself(t *testing.T) {
 		t.Errorf("refused: %+v", state)
 	}
 	_, err := r.Subscribe(r.Ctx, "bob", feed.URL())
-	same(t, "a new reader", codeOf(err), feeds.RobotsDisallowed)
-	same(t, "a refresh", codeOf(r.Refresh(r.Ctx, id)), feeds.RefreshForbidden)
-	same(t, "requests", len(r.asked()), 1)
+	testkit.Same(t, "a new reader", codeOf(err), feeds.RobotsDisallowed)
+	testkit.Same(t, "a refresh", codeOf(r.Refresh(r.Ctx, id)), feeds.RefreshForbidden)
+	testkit.Same(t, "requests", len(r.asked()), 1)
 
 	r.Site.Handle("/robots.txt", publisher.Robots("User-agent: *\nDisallow: /"))
 	for range 4 { // a day, after which robots.txt is read again
 		r.tick(id)
 	}
-	same(t, "status", r.state(id).Status, contract.StatusOK)
+	testkit.Same(t, "status", r.state(id).Status, contract.StatusOK)
 }
 
 func TestNoRequestForABlockedOrUnreadFeed(t *testing.T) {
@@ -115,19 +116,19 @@ func TestNoRequestForABlockedOrUnreadFeed(t *testing.T) {
 			if state := r.refresh(id); state.Status != status || state.Schedule.NextCheckAt != nil || len(r.Site.Requests()) > 0 {
 				t.Errorf("%d requests: %+v", len(r.Site.Requests()), state)
 			}
-			same(t, "a refresh", codeOf(r.Refresh(r.Ctx, id)), feeds.RefreshForbidden)
+			testkit.Same(t, "a refresh", codeOf(r.Refresh(r.Ctx, id)), feeds.RefreshForbidden)
 		}
 		r.OK(r.Store.PutDomain(r.Ctx, "127.0.0.1", store.DomainChange{Blocked: new(true)}))
 		stopped(contract.StatusBlocked)
 		_, err := r.Subscribe(r.Ctx, "bob", feed.URL())
-		same(t, "a new reader", codeOf(err), feeds.DomainBlocked)
+		testkit.Same(t, "a new reader", codeOf(err), feeds.DomainBlocked)
 
 		r.OK(r.Store.PutDomain(r.Ctx, "127.0.0.1", store.DomainChange{Blocked: new(false)}))
-		same(t, "unblocked", r.tick(id).Last, "unchanged (304)")
+		testkit.Same(t, "unblocked", r.tick(id).Last, "unchanged (304)")
 		r.OK(r.Refresh(r.Ctx, id))
-		same(t, "signal", r.signals[len(r.signals)-1], "refresh "+id)
+		testkit.Same(t, "signal", r.signals[len(r.signals)-1], "refresh "+id)
 
-		must(r.PutReader(r.Ctx, "ann", feeds.ReaderChange{ActiveUntil: new(r.Now())}))
+		testkit.Must(r.PutReader(r.Ctx, "ann", feeds.ReaderChange{ActiveUntil: new(r.Now())}))
 		stopped(contract.StatusIdle)
 	})
 }
@@ -141,15 +142,15 @@ func TestRepeatedCheckCountsOnce(t *testing.T) {
 			in := contract.CheckInput{FeedID: id, ID: name}
 			var workers sync.WaitGroup
 			for range 3 {
-				workers.Go(func() { must(r.Checker.Check(r.Ctx, in)) })
+				workers.Go(func() { testkit.Must(r.Checker.Check(r.Ctx, in)) })
 			}
 			workers.Wait()
 			r.Site.Forget()
-			must(r.Checker.Check(r.Ctx, in))
-			same(t, "requests for a finished check", len(r.asked()), 0)
+			testkit.Must(r.Checker.Check(r.Ctx, in))
+			testkit.Same(t, "requests for a finished check", len(r.asked()), 0)
 		}
-		same(t, "checks", len(r.checks(id)), 3)
-		same(t, "entries", r.count(store.LogFilter{}), 4)
+		testkit.Same(t, "checks", len(r.checks(id)), 3)
+		testkit.Same(t, "entries", r.count(store.LogFilter{}), 4)
 	})
 }
 
@@ -160,7 +161,7 @@ func TestCheckMissedInDowntimeIsPutOffOnce(t *testing.T) {
 	if wait := r.wait(r.tick(id)); wait > 30*time.Minute || len(r.asked()) != 1 {
 		t.Errorf("waits %v, after %d requests", wait, len(r.asked()))
 	}
-	same(t, "then", r.tick(id).Last, "unchanged (304)")
+	testkit.Same(t, "then", r.tick(id).Last, "unchanged (304)")
 }
 
 func TestFeedPurgedDuringItsCheckEnds(t *testing.T) {
@@ -168,10 +169,10 @@ func TestFeedPurgedDuringItsCheckEnds(t *testing.T) {
 		feed, id := r.news()
 		feed.Publish(r.Site.Post(4))
 		r.Site.Handle("/feed", http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			same(t, "purging", r.Purge(r.Ctx, id), nil)
+			testkit.Same(t, "purging", r.Purge(r.Ctx, id), nil)
 			feed.ServeHTTP(w, req)
 		}))
-		same(t, "gone", r.refresh(id).Gone, "purged")
-		same(t, "entries", r.count(store.LogFilter{}), 0)
+		testkit.Same(t, "gone", r.refresh(id).Gone, "purged")
+		testkit.Same(t, "entries", r.count(store.LogFilter{}), 0)
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 const day = 24 * time.Hour
@@ -60,20 +60,6 @@ func (s *signals) Refresh(_ context.Context, id string) error {
 	return nil
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
 // codeOf returns a refusal's code, or the text of any other error.
 func codeOf(err error) feeds.Code {
 	if refusal, ok := errors.AsType[*feeds.Refusal](err); ok {
@@ -95,7 +81,7 @@ func (r *rig) news() (*publisher.Feed, string) {
 
 func (r *rig) asked() publisher.Requests { return r.Site.Requests().Path("/feed") }
 
-func (r *rig) state(id string) *contract.FeedState { return must(r.Checker.Sync(r.Ctx, id)) }
+func (r *rig) state(id string) *contract.FeedState { return testkit.Must(r.Checker.Sync(r.Ctx, id)) }
 
 // refresh checks a feed now.
 func (r *rig) refresh(id string) *contract.FeedState {
@@ -117,7 +103,7 @@ func (r *rig) run(in contract.CheckInput) *contract.FeedState {
 			in.Missing, in.Way = append(in.Missing, in.Way), contract.Plain
 			continue
 		}
-		result := must(checker.Check(r.Ctx, in))
+		result := testkit.Must(checker.Check(r.Ctx, in))
 		if r.told = append(r.told, result); result.Again == nil {
 			return result.State
 		}
@@ -128,7 +114,7 @@ func (r *rig) run(in contract.CheckInput) *contract.FeedState {
 	}
 }
 
-func (r *rig) checks(id string) []store.Check { return must(r.Store.Checks(r.Ctx, id, 0, 100)) }
+func (r *rig) checks(id string) []store.Check { return testkit.Must(r.Store.Checks(r.Ctx, id, 0, 100)) }
 
 func (r *rig) count(filter store.LogFilter) int { return len(r.Entries(filter)) }
 

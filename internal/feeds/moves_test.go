@@ -10,6 +10,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func withUser(url, user string) string { return strings.Replace(url, "://", "://"+user+"@", 1) }
@@ -33,10 +34,10 @@ func TestFeedMovesAsFarAsTheHopsArePermanent(t *testing.T) {
 			}
 			r.Site.Handle(path, feed)
 			r.refresh(id)
-			same(t, "URL", r.Row(id).URL, r.Site.URL(c.want))
+			testkit.Same(t, "URL", r.Row(id).URL, r.Site.URL(c.want))
 			r.Site.Forget()
-			same(t, "the old URL's feed", r.Follow(feed.URL(), "bob"), id)
-			same(t, "requests for the old URL", len(r.Site.Requests()), 0)
+			testkit.Same(t, "the old URL's feed", r.Follow(feed.URL(), "bob"), id)
+			testkit.Same(t, "requests for the old URL", len(r.Site.Requests()), 0)
 		})
 	}
 }
@@ -57,7 +58,7 @@ func TestMoveToWhatIsNoFeedIsNotStored(t *testing.T) {
 			feed, id := r.news()
 			r.Site.Handle("/feed", publisher.Redirect(301, r.Site.Handle("/parked", answer)))
 			r.refresh(id)
-			same(t, "URL", r.Row(id).URL, feed.URL())
+			testkit.Same(t, "URL", r.Row(id).URL, feed.URL())
 		})
 	}
 }
@@ -72,7 +73,7 @@ func TestMoveIsProvedDespiteACrawlDelay(t *testing.T) {
 	for range 3 { // robots.txt, the 304 and the proof each take a turn
 		r.tick(id)
 	}
-	same(t, "URL", r.Row(id).URL, moved)
+	testkit.Same(t, "URL", r.Row(id).URL, moved)
 }
 
 func TestMoveOntoAKnownFeedHandsOverReadersAndNoEntries(t *testing.T) {
@@ -81,22 +82,22 @@ func TestMoveOntoAKnownFeedHandsOverReadersAndNoEntries(t *testing.T) {
 		other := r.Site.Feed("/other", publisher.Channel{}, r.Site.Post(10), r.Site.Post(11))
 		known := r.Follow(other.URL(), "bob")
 		r.SetPlan("ann", store.Pro)
-		must(r.Boost(r.Ctx, contract.BoostInput{FeedID: old, Boost: contract.Boost{Reader: "ann"}}))
+		testkit.Must(r.Boost(r.Ctx, contract.BoostInput{FeedID: old, Boost: contract.Boost{Reader: "ann"}}))
 		r.Site.Handle("/feed", publisher.Redirect(301, other.URL()))
 
-		same(t, "the old workflow ends", r.refresh(old).Gone, "merged into feed-"+known)
-		same(t, "the old id", r.Row(old).ID, known)
-		same(t, "the old URL", r.Follow(feed.URL(), "ann"), known)
-		same(t, "subscribers", r.Row(known).Subscribers, 2)
-		same(t, "interval", *r.state(known).Schedule.IntervalSeconds, 600)
-		same(t, "old entries", r.count(store.LogFilter{Feed: old}), 3)
-		same(t, "known entries", r.count(store.LogFilter{Feed: known}), 2)
-		same(t, "ann's entries", r.count(store.LogFilter{Reader: "ann"}), 5)
-		same(t, "bob's entries", r.count(store.LogFilter{Reader: "bob"}), 2)
+		testkit.Same(t, "the old workflow ends", r.refresh(old).Gone, "merged into feed-"+known)
+		testkit.Same(t, "the old id", r.Row(old).ID, known)
+		testkit.Same(t, "the old URL", r.Follow(feed.URL(), "ann"), known)
+		testkit.Same(t, "subscribers", r.Row(known).Subscribers, 2)
+		testkit.Same(t, "interval", *r.state(known).Schedule.IntervalSeconds, 600)
+		testkit.Same(t, "old entries", r.count(store.LogFilter{Feed: old}), 3)
+		testkit.Same(t, "known entries", r.count(store.LogFilter{Feed: known}), 2)
+		testkit.Same(t, "ann's entries", r.count(store.LogFilter{Reader: "ann"}), 5)
+		testkit.Same(t, "bob's entries", r.count(store.LogFilter{Reader: "bob"}), 2)
 
 		r.OK(r.Unsubscribe(r.Ctx, "ann", old))
-		same(t, "ann's entries after leaving", r.count(store.LogFilter{Reader: "ann"}), 0)
-		same(t, "her boost", r.state(known).Schedule.BoostedUntil, nil)
+		testkit.Same(t, "ann's entries after leaving", r.count(store.LogFilter{Reader: "ann"}), 0)
+		testkit.Same(t, "her boost", r.state(known).Schedule.BoostedUntil, nil)
 	})
 }
 
@@ -104,9 +105,9 @@ func TestAddingAURLThatHasMovedFindsTheKnownFeed(t *testing.T) {
 	r := newRig(t)
 	feed, id := r.news()
 	old := r.Site.Handle("/old", publisher.Redirect(301, feed.URL()))
-	same(t, "feed", r.Follow(old, "bob", "cy"), id)
-	same(t, "requests", len(r.Site.Requests().Path("/old")), 1)
-	same(t, "entries", r.count(store.LogFilter{}), 3)
+	testkit.Same(t, "feed", r.Follow(old, "bob", "cy"), id)
+	testkit.Same(t, "requests", len(r.Site.Requests().Path("/old")), 1)
+	testkit.Same(t, "entries", r.count(store.LogFilter{}), 3)
 }
 
 func TestCredentialsStayWithTheirFeedAndOrigin(t *testing.T) {
@@ -116,15 +117,15 @@ func TestCredentialsStayWithTheirFeedAndOrigin(t *testing.T) {
 
 	r.Site.Handle("/private", publisher.Redirect(301, "/feed"))
 	r.refresh(private)
-	same(t, "after a move on the origin", r.Row(private).URL, withUser(feed.URL(), "bob:secret"))
+	testkit.Same(t, "after a move on the origin", r.Row(private).URL, withUser(feed.URL(), "bob:secret"))
 
 	elsewhere := r.NewSite("127.0.0.2")
 	r.Site.Handle("/feed", publisher.Redirect(301, elsewhere.Handle("/feed", feed)))
 	r.refresh(public)
-	same(t, "status", r.refresh(private).Status, contract.StatusOK)
-	same(t, "after a move off the origin", r.Row(private).URL, withUser(feed.URL(), "bob:secret"))
-	same(t, "sent to the other origin", elsewhere.Requests().Last().Header.Get("Authorization"), "")
-	same(t, "the public feed's subscribers", r.Row(public).Subscribers, 1)
+	testkit.Same(t, "status", r.refresh(private).Status, contract.StatusOK)
+	testkit.Same(t, "after a move off the origin", r.Row(private).URL, withUser(feed.URL(), "bob:secret"))
+	testkit.Same(t, "sent to the other origin", elsewhere.Requests().Last().Header.Get("Authorization"), "")
+	testkit.Same(t, "the public feed's subscribers", r.Row(public).Subscribers, 1)
 }
 
 func TestSelfLinkMovesNothing(t *testing.T) {
@@ -132,5 +133,5 @@ func TestSelfLinkMovesNothing(t *testing.T) {
 	feed, id := r.news()
 	feed.Describe(func(c *publisher.Channel) { c.Self = r.Site.Handle("/self", feed) })
 	r.refresh(id)
-	same(t, "URLs", [2]string{r.Row(id).URL, r.Row(id).SelfURL}, [2]string{feed.URL(), r.Site.URL("/self")})
+	testkit.Same(t, "URLs", [2]string{r.Row(id).URL, r.Row(id).SelfURL}, [2]string{feed.URL(), r.Site.URL("/self")})
 }

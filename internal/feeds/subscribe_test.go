@@ -14,6 +14,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestManyAddsAtOnceCostOneRequest(t *testing.T) {
@@ -33,10 +34,10 @@ func TestManyAddsAtOnceCostOneRequest(t *testing.T) {
 		}
 		adding.Wait()
 		id := r.Follow(feed.URL(), "latecomer")
-		same(t, "requests", len(r.asked()), 1)
-		same(t, "entries", r.count(store.LogFilter{}), 3)
+		testkit.Same(t, "requests", len(r.asked()), 1)
+		testkit.Same(t, "entries", r.count(store.LogFilter{}), 3)
 		r.tick(id)
-		same(t, "User-Agent", r.asked().Last().Header.Get("User-Agent"), "Tidings/1.0 (25 subscribers)")
+		testkit.Same(t, "User-Agent", r.asked().Last().Header.Get("User-Agent"), "Tidings/1.0 (25 subscribers)")
 	})
 }
 
@@ -63,12 +64,12 @@ func TestRefusedAddHasACodeAndSubscribesNothing(t *testing.T) {
 		r.Site.Handle("/304", publisher.Status(304)):                  feeds.Unreachable,
 	} {
 		_, err := r.Subscribe(r.Ctx, "ann", url)
-		same(t, url, codeOf(err), want)
+		testkit.Same(t, url, codeOf(err), want)
 	}
 	_, err := r.Subscribe(r.Ctx, "a\x00", r.Site.URL("/missing"))
-	same(t, "a bad reader", codeOf(err), feeds.InvalidInput)
-	same(t, "feeds", len(must(r.Store.Feeds(r.Ctx, store.FeedFilter{Limit: 10}, r.Now()))), 0)
-	same(t, "requests that the rules forbid", len(blocked.Requests())+len(outside.Requests())+len(r.Site.Requests().Path("/secret")), 0)
+	testkit.Same(t, "a bad reader", codeOf(err), feeds.InvalidInput)
+	testkit.Same(t, "feeds", len(testkit.Must(r.Store.Feeds(r.Ctx, store.FeedFilter{Limit: 10}, r.Now()))), 0)
+	testkit.Same(t, "requests that the rules forbid", len(blocked.Requests())+len(outside.Requests())+len(r.Site.Requests().Path("/secret")), 0)
 }
 
 func TestImportReportsEachLineAndKeepsFeedsThatAreDown(t *testing.T) {
@@ -79,27 +80,27 @@ func TestImportReportsEachLineAndKeepsFeedsThatAreDown(t *testing.T) {
 		fresh, linked := r.Site.Feed("/fresh", publisher.Channel{}, bare), r.Site.Feed("/linked", publisher.Channel{}, r.Site.Post(8))
 		down := r.Site.Handle("/down", publisher.Sequence(publisher.Status(500), linked))
 		r.Site.Forget()
-		job := must(r.Import(r.Ctx, "bob", []byte(strings.Join([]string{
+		job := testkit.Must(r.Import(r.Ctx, "bob", []byte(strings.Join([]string{
 			fresh.URL(), down, r.Site.Handle("/blog", page("/linked")), r.Site.Handle("/home", page("/feed")), "ftp://example.org/",
 		}, "\n"))))
-		same(t, "total, pending, failed", [3]int{job.Total, job.Pending, job.Failed}, [3]int{5, 4, 1})
-		same(t, "requests", len(r.Site.Requests()), 0)
+		testkit.Same(t, "total, pending, failed", [3]int{job.Total, job.Pending, job.Failed}, [3]int{5, 4, 1})
+		testkit.Same(t, "requests", len(r.Site.Requests()), 0)
 
-		for _, item := range must(r.Store.ImportItems(r.Ctx, job.ID, 0, 4)) {
+		for _, item := range testkit.Must(r.Store.ImportItems(r.Ctx, job.ID, 0, 4)) {
 			for r.Row(item.FeedID).Checks == 0 {
 				r.tick(item.FeedID)
 			}
 		}
-		job = must(r.Store.Import(r.Ctx, job.ID))
-		items := must(r.Store.ImportItems(r.Ctx, job.ID, 0, 4))
-		same(t, "pending, failed", [2]int{job.Pending, job.Failed}, [2]int{0, 2})
-		same(t, "error", items[1].Error, "the server answered 500 Internal Server Error")
-		same(t, "a page's feed", r.Row(items[2].FeedID).URL, linked.URL())
-		same(t, "a page's known feed", items[3].FeedID, known)
-		same(t, "the feed that was down", r.tick(items[1].FeedID).Last, "1 new entry")
-		same(t, "exported", len(must(r.Export(r.Ctx, "bob"))), 4)
+		job = testkit.Must(r.Store.Import(r.Ctx, job.ID))
+		items := testkit.Must(r.Store.ImportItems(r.Ctx, job.ID, 0, 4))
+		testkit.Same(t, "pending, failed", [2]int{job.Pending, job.Failed}, [2]int{0, 2})
+		testkit.Same(t, "error", items[1].Error, "the server answered 500 Internal Server Error")
+		testkit.Same(t, "a page's feed", r.Row(items[2].FeedID).URL, linked.URL())
+		testkit.Same(t, "a page's known feed", items[3].FeedID, known)
+		testkit.Same(t, "the feed that was down", r.tick(items[1].FeedID).Last, "1 new entry")
+		testkit.Same(t, "exported", len(testkit.Must(r.Export(r.Ctx, "bob"))), 4)
 		_, err := r.Store.Page(r.Ctx, store.KeyOf(bare.Link))
-		same(t, "a lookup for a thumbnail", err, store.ErrNotFound)
+		testkit.Same(t, "a lookup for a thumbnail", err, store.ErrNotFound)
 	})
 }
 
@@ -112,22 +113,22 @@ func TestOnlyAPayingFollowerOrTheOperatorMayBoost(t *testing.T) {
 		}
 		left := func() time.Duration { return max(r.Row(id).BoostedUntil.Sub(r.Now()), 0).Round(time.Hour) }
 		r.SetPlan("bob", store.Team)
-		same(t, "a free reader", boost("ann", 0), feeds.BoostForbidden)
-		same(t, "a stranger", boost("bob", 0), feeds.BoostForbidden)
-		same(t, "a negative length", boost("", -1), feeds.InvalidInput)
-		same(t, "an endless length", boost("", 1<<62), feeds.InvalidInput)
-		same(t, "left", left(), 0)
+		testkit.Same(t, "a free reader", boost("ann", 0), feeds.BoostForbidden)
+		testkit.Same(t, "a stranger", boost("bob", 0), feeds.BoostForbidden)
+		testkit.Same(t, "a negative length", boost("", -1), feeds.InvalidInput)
+		testkit.Same(t, "an endless length", boost("", 1<<62), feeds.InvalidInput)
+		testkit.Same(t, "left", left(), 0)
 
 		r.SetPlan("ann", store.Pro)
 		r.Follow(feed.URL(), "bob")
-		same(t, "refusals", boost("ann", 0)+boost("bob", 7200)+boost("", 3600), "")
-		same(t, "with all three", left(), 30*day)
+		testkit.Same(t, "refusals", boost("ann", 0)+boost("bob", 7200)+boost("", 3600), "")
+		testkit.Same(t, "with all three", left(), 30*day)
 		r.SetPlan("ann", store.Free)
-		same(t, "after a downgrade", left(), 2*time.Hour)
+		testkit.Same(t, "after a downgrade", left(), 2*time.Hour)
 		r.OK(r.Unsubscribe(r.Ctx, "bob", id))
-		same(t, "after leaving", left(), time.Hour)
-		must(r.Boost(r.Ctx, contract.BoostInput{FeedID: id, End: true}))
-		same(t, "after the operator's", left(), 0)
+		testkit.Same(t, "after leaving", left(), time.Hour)
+		testkit.Must(r.Boost(r.Ctx, contract.BoostInput{FeedID: id, End: true}))
+		testkit.Same(t, "after the operator's", left(), 0)
 	})
 }
 
@@ -147,9 +148,9 @@ func TestNoCredentialsOrQueryGoToTemporal(t *testing.T) {
 		r.refresh(id)
 	}
 	r.robots("User-agent: tidings\nDisallow: /")
-	same(t, "status", r.refresh(id).Status, contract.StatusDisallowed)
-	wakeups := must(r.Store.ClaimWakeups(r.Ctx, store.Forever, store.Forever, 100))
-	if text := fmt.Sprint(string(must(json.Marshal(r.told))), r.signals, wakeups); strings.Contains(text, "hush") || !strings.Contains(text, "/moved") {
+	testkit.Same(t, "status", r.refresh(id).Status, contract.StatusDisallowed)
+	wakeups := testkit.Must(r.Store.ClaimWakeups(r.Ctx, store.Forever, store.Forever, 100))
+	if text := fmt.Sprint(string(testkit.Must(json.Marshal(r.told))), r.signals, wakeups); strings.Contains(text, "hush") || !strings.Contains(text, "/moved") {
 		t.Errorf("Temporal was told: %s", text)
 	}
 }

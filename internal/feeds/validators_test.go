@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 const (
@@ -40,8 +41,8 @@ func TestValidatorsAreKeptEachByItselfAndSentBackExactly(t *testing.T) {
 			r.Site.Handle("/feed", publisher.Sequence(step.answer, publisher.Status(304)))
 			r.refresh(id)
 			r.refresh(id)
-			same(t, "after "+step.name, r.lastConditions(), step.next)
-			same(t, "outcome after "+step.name, r.checks(id)[0].Outcome, store.Unchanged)
+			testkit.Same(t, "after "+step.name, r.lastConditions(), step.next)
+			testkit.Same(t, "outcome after "+step.name, r.checks(id)[0].Outcome, store.Unchanged)
 		}
 	})
 }
@@ -61,9 +62,9 @@ func TestFullAnswerIsJudgedByItsBody(t *testing.T) {
 		step.change()
 		r.Site.Handle("/feed", fixed(feed, "ETag", `"stuck"`, "Last-Modified", monday))
 		r.refresh(id)
-		same(t, "outcome", r.checks(id)[0].Outcome, step.want)
+		testkit.Same(t, "outcome", r.checks(id)[0].Outcome, step.want)
 	}
-	same(t, "entries", r.count(store.LogFilter{}), 4)
+	testkit.Same(t, "entries", r.count(store.LogFilter{}), 4)
 }
 
 func TestDateIsSentAloneToAServerThatIgnoresItsOwnETag(t *testing.T) {
@@ -80,7 +81,7 @@ func TestDateIsSentAloneToAServerThatIgnoresItsOwnETag(t *testing.T) {
 	for range 8 {
 		r.refresh(id)
 	}
-	same(t, "304s", len(r.asked().Status(304)), 5)
+	testkit.Same(t, "304s", len(r.asked().Status(304)), 5)
 }
 
 func TestServerStuckOn304CannotFreezeAFeed(t *testing.T) {
@@ -102,7 +103,7 @@ func TestServerStuckOn304CannotFreezeAFeed(t *testing.T) {
 				t.Errorf("%v apart, check %d sent %q", apart, n, r.lastConditions())
 			}
 		}
-		same(t, "entries", r.count(store.LogFilter{}), 4)
+		testkit.Same(t, "entries", r.count(store.LogFilter{}), 4)
 	}
 }
 
@@ -113,10 +114,10 @@ func TestMutedEditIsAnnouncedOnceItHoldsStill(t *testing.T) {
 		feed.Edit("post-1", func(e *publisher.Entry) { e.Title = title })
 		r.refresh(id)
 	}
-	since := store.LogFilter{After: must(r.Store.LogHead(r.Ctx))}
+	since := store.LogFilter{After: testkit.Must(r.Store.LogHead(r.Ctx))}
 	for _, want := range []int{0, 0, 0, 1} {
 		r.refresh(id)
-		same(t, "announced", r.count(since), want)
+		testkit.Same(t, "announced", r.count(since), want)
 	}
-	same(t, "title", r.Entries(since)[0].Title, "Final")
+	testkit.Same(t, "title", r.Entries(since)[0].Title, "Final")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/fetch"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // The publisher tells the ways apart by their addresses.
@@ -67,8 +68,8 @@ func TestWhichFailuresAreTriedAnotherWay(t *testing.T) {
 			_, id := r.news()
 			r.fleet()
 			r.Site.Handle("/feed", c.answer)
-			same(t, "sources", r.sources(id), c.want)
-			same(t, "failures and checks", [2]int{r.Row(id).Failures, len(r.checks(id))}, [2]int{1, 2})
+			testkit.Same(t, "sources", r.sources(id), c.want)
+			testkit.Same(t, "failures and checks", [2]int{r.Row(id).Failures, len(r.checks(id))}, [2]int{1, 2})
 		})
 	}
 }
@@ -80,15 +81,15 @@ func TestWayThatWorkedGoesFirstForAWeek(t *testing.T) {
 		r.fleet()
 		refused, working := all[:len(all)-1], all[len(all)-1:]
 		r.Site.Handle("/feed", publisher.Refuse(feed, refused...))
-		same(t, "at first", r.sources(id), all)
-		same(t, "failures", r.Row(id).Failures, 0)
+		testkit.Same(t, "at first", r.sources(id), all)
+		testkit.Same(t, "failures", r.Row(id).Failures, 0)
 		r.skip(6 * day)
-		same(t, "within the week", r.sources(id), working)
+		testkit.Same(t, "within the week", r.sources(id), working)
 		r.skip(day)
-		same(t, "after the week", r.sources(id), all)
+		testkit.Same(t, "after the week", r.sources(id), all)
 		r.Site.Handle("/feed", publisher.Refuse(feed, working...))
-		same(t, "when it fails", r.sources(id), append(working, first))
-		same(t, "after that", r.sources(id), []string{first})
+		testkit.Same(t, "when it fails", r.sources(id), append(working, first))
+		testkit.Same(t, "after that", r.sources(id), []string{first})
 	}
 }
 
@@ -99,9 +100,9 @@ func TestOnlyThePlainWayForAWeekAfterAllFailed(t *testing.T) {
 	r.Site.Handle("/feed", publisher.Status(403))
 	r.refresh(id)
 	r.skip(7*day - time.Hour)
-	same(t, "within the week", r.sources(id), []string{first})
+	testkit.Same(t, "within the week", r.sources(id), []string{first})
 	r.skip(time.Hour)
-	same(t, "after the week", r.sources(id), []string{first, second, browser})
+	testkit.Same(t, "after the week", r.sources(id), []string{first, second, browser})
 }
 
 func TestWaysWithoutAWorkerAreLeftOut(t *testing.T) {
@@ -111,8 +112,8 @@ func TestWaysWithoutAWorkerAreLeftOut(t *testing.T) {
 	delete(r.ways, second)
 	delete(r.ways, contract.Browser)
 	r.Site.Handle("/feed", publisher.Status(403))
-	same(t, "sources", r.sources(id), []string{first})
-	same(t, "status", r.checks(id)[0].Status, 403)
+	testkit.Same(t, "sources", r.sources(id), []string{first})
+	testkit.Same(t, "status", r.checks(id)[0].Status, 403)
 }
 
 func TestSecondTryWaitsOutTheCrawlDelay(t *testing.T) {
@@ -125,7 +126,7 @@ func TestSecondTryWaitsOutTheCrawlDelay(t *testing.T) {
 	r.skip(time.Hour)
 	r.Site.Handle("/feed", publisher.Refuse(feed, first))
 	began := r.Now()
-	same(t, "sources", r.sources(id), []string{first, second})
-	same(t, "took", r.Now().Sub(began).Truncate(time.Minute), time.Minute)
-	same(t, "via", r.checks(id)[0].Via, second)
+	testkit.Same(t, "sources", r.sources(id), []string{first, second})
+	testkit.Same(t, "took", r.Now().Sub(began).Truncate(time.Minute), time.Minute)
+	testkit.Same(t, "via", r.checks(id)[0].Via, second)
 }

@@ -114,15 +114,27 @@ func TestSizeLimitsAreNamed(t *testing.T) {
 	}
 }
 
+// Limits that must not be reached lie seconds away, for the sake of slow machines.
 func TestTimeLimitsAreNamed(t *testing.T) {
-	r := newRig(t, func(c *Config) { c.Limits = Limits{Headers: 400 * time.Millisecond, Total: 700 * time.Millisecond} })
-	r.mux.HandleFunc("/silent", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
-	r.mux.Handle("/drip", endless("<rss>", " ", 20*time.Millisecond))
-	r.wantFailure(errOf(r.try(Check, "a.test/silent")), Timeout, "limit of 0.4 s")
-	r.wantFailure(errOf(r.try(Check, "a.test/drip")), Timeout, "limit of 8 KiB in 0.4 s")
-	r.mux.Handle("/steady", endless("<rss>", strings.Repeat(" ", minProgress), 20*time.Millisecond))
-	r.wantFailure(errOf(r.try(Check, "a.test/steady")), Timeout, "limit of 0.7 s")
+	silent := http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
+	for words, tc := range map[string]struct {
+		limits Limits
+		answer http.Handler
+	}{
+		"limit of 0.4 s":        {Limits{Headers: 400 * time.Millisecond}, silent},
+		"limit of 8 KiB in 2 s": {Limits{Headers: 2 * time.Second}, endless("<rss>", " ", 20*time.Millisecond)},
+		"limit of 3 s":          {Limits{Headers: 2 * time.Second, Total: 3 * time.Second}, endless("<rss>", strings.Repeat(" ", minProgress), 20*time.Millisecond)},
+	} {
+		t.Run(words, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, func(c *Config) { c.Limits = tc.limits })
+			r.mux.Handle("/feed", tc.answer)
+			r.wantFailure(errOf(r.try(Check, "a.test/feed")), Timeout, words)
+		})
+	}
 
+	r := newRig(t)
+	r.mux.Handle("/silent", silent)
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	if _, err := r.Do(ctx, Request{URL: r.url("a.test/silent")}); !errors.Is(err, context.DeadlineExceeded) {

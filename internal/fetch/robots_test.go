@@ -143,13 +143,13 @@ func TestTheLastGoodRobotsHoldsWhileItsServerFails(t *testing.T) {
 }
 
 func TestARobotsThatNeverAnswersAllowsAll(t *testing.T) {
-	r := newRig(t, func(c *Config) { c.Limits.Headers = 900 * time.Millisecond })
+	r := newRig(t, func(c *Config) { c.Limits.Headers = 3 * time.Second })
 	r.mux.HandleFunc("/robots.txt", func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
 	r.get(Check, "a.test/feed")
 	r.get(Check, "a.test/feed")
 	r.wantSeen("/robots.txt", 1)
 	report, err := r.store.Domain(t.Context(), "a.test", r.now())
-	if err != nil || len(report.Robots) != 1 || !strings.Contains(report.Robots[0].Error, "0.3 s") {
+	if err != nil || len(report.Robots) != 1 || !strings.Contains(report.Robots[0].Error, "limit of 1 s") {
 		t.Errorf("%+v, %v", report, err)
 	}
 }

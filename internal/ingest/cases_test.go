@@ -18,9 +18,9 @@ import (
 func TestSampleFeedsEndWithTheirExpectedEntries(t *testing.T) {
 	st := storetest.SQLite(t)
 	read := func(path string) []byte {
-		return bytes.ReplaceAll(must(os.ReadFile(path)), []byte("{base}"), []byte(origin))
+		return bytes.ReplaceAll(testkit.Must(os.ReadFile(path)), []byte("{base}"), []byte(origin))
 	}
-	for _, path := range must(filepath.Glob(filepath.Join(testkit.Shared(t, "cases"), "*", "case.json"))) {
+	for _, path := range testkit.Must(filepath.Glob(filepath.Join(testkit.Shared(t, "cases"), "*", "case.json"))) {
 		dir := filepath.Dir(path)
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			var c struct {
@@ -36,9 +36,9 @@ func TestSampleFeedsEndWithTheirExpectedEntries(t *testing.T) {
 			f := newFeed(t, st)
 			for _, step := range c.Steps {
 				if doc, err := parse.Feed(parse.Source{
-					Body: read(filepath.Join(dir, step.File)), ContentType: step.Headers["Content-Type"], URL: must(url.Parse(origin + "/blog/feed.xml")),
+					Body: read(filepath.Join(dir, step.File)), ContentType: step.Headers["Content-Type"], URL: testkit.Must(url.Parse(origin + "/blog/feed.xml")),
 				}); err == nil {
-					must(f.apply(ingest.Job{Items: doc.Items}))
+					testkit.Must(f.apply(ingest.Job{Items: doc.Items}))
 				}
 			}
 			var got, want []string

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/ingest"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestEditMovesTheEntryToTheEndUnderItsOldID(t *testing.T) {
@@ -97,7 +98,7 @@ func TestFirstDocumentIsBackfillAndItsUndatedEntriesAreOnePost(t *testing.T) {
 			t.Errorf("entry %d is %q, backfill %v", i+1, e.Title, e.Backfill)
 		}
 	}
-	if posts := must(f.store.Posts(t.Context(), f.id, noon.AddDate(0, 0, -30))); posts.Recent != 3 {
+	if posts := testkit.Must(f.store.Posts(t.Context(), f.id, noon.AddDate(0, 0, -30))); posts.Recent != 3 {
 		t.Errorf("%d posts, want 3", posts.Recent)
 	}
 }
@@ -105,7 +106,7 @@ func TestFirstDocumentIsBackfillAndItsUndatedEntriesAreOnePost(t *testing.T) {
 func TestOnlyTheNewestTwentyPagesWithoutAnImageAreLookedUp(t *testing.T) {
 	f, posts := onSQLite(t), document(span(1, 30), 0)
 	posts[0].body = `<img src="/photo.jpg">`
-	must(f.apply(ingest.Job{Items: itemsOf(posts), Thumbnails: true}))
+	testkit.Must(f.apply(ingest.Job{Items: itemsOf(posts), Thumbnails: true}))
 	for i, p := range posts {
 		if _, err := f.store.Page(t.Context(), store.KeyOf(p.link)); (err == nil) != (i >= 1 && i <= 20) {
 			t.Errorf("the page of item %d: %v", i, err)
@@ -115,7 +116,7 @@ func TestOnlyTheNewestTwentyPagesWithoutAnImageAreLookedUp(t *testing.T) {
 
 func TestDocumentThatWasCutShortIsFinishedByTheNextTry(t *testing.T) {
 	f, posts, crash := onSQLite(t), document(span(1, 450), 0), errors.New("crash")
-	job := ingest.Job{Feed: must(f.store.Feed(t.Context(), f.id, noon)), Items: itemsOf(posts), Now: noon}
+	job := ingest.Job{Feed: testkit.Must(f.store.Feed(t.Context(), f.id, noon)), Items: itemsOf(posts), Now: noon}
 	_, err := ingest.Apply(t.Context(), f.store, job, func(*store.Tx, ingest.Result) error { return crash })
 	stored := len(f.log())
 	if !errors.Is(err, crash) || stored == 0 || stored == len(posts) {

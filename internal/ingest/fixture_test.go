@@ -13,18 +13,12 @@ import (
 	"github.com/tidings-fetch/tidings/internal/parse"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 const origin = "https://example.org"
 
 var noon = time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC)
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // post is an item of a feed. What is empty is left out.
 type post struct {
@@ -84,7 +78,7 @@ func itemsOf(posts []post) []parse.Item {
 		text.WriteString(`</entry>`)
 	}
 	text.WriteString(`</feed>`)
-	return must(parse.Feed(parse.Source{Body: []byte(text.String()), URL: must(url.Parse(origin + "/feed"))})).Items
+	return testkit.Must(parse.Feed(parse.Source{Body: []byte(text.String()), URL: testkit.Must(url.Parse(origin + "/feed"))})).Items
 }
 
 // feed is one feed of a store.
@@ -112,7 +106,7 @@ func timeOf(fetch int) time.Time { return noon.Add(time.Duration(fetch) * time.H
 // apply stores a document as one more check, an hour after the last.
 func (f feed) apply(job ingest.Job) (ingest.Result, error) {
 	ctx := f.tb.Context()
-	job.Feed = must(f.store.Feed(ctx, f.id, noon))
+	job.Feed = testkit.Must(f.store.Feed(ctx, f.id, noon))
 	job.Now = timeOf(int(job.Feed.Checks))
 	return ingest.Apply(ctx, f.store, job, func(tx *store.Tx, _ ingest.Result) error {
 		row, err := tx.LockFeed(ctx, f.id, noon)
@@ -125,16 +119,16 @@ func (f feed) apply(job ingest.Job) (ingest.Result, error) {
 }
 
 func (f feed) poll(posts ...post) ingest.Result {
-	return must(f.apply(ingest.Job{Items: itemsOf(posts)}))
+	return testkit.Must(f.apply(ingest.Job{Items: itemsOf(posts)}))
 }
 
 func (f feed) push(posts ...post) ingest.Result {
-	return must(f.apply(ingest.Job{Items: itemsOf(posts), Partial: true}))
+	return testkit.Must(f.apply(ingest.Job{Items: itemsOf(posts), Partial: true}))
 }
 
 func (f feed) log() []store.Entry {
 	entries, _, err := f.store.Log(f.tb.Context(), store.LogFilter{Feed: f.id, Limit: 1e6})
-	return must(entries, err)
+	return testkit.Must(entries, err)
 }
 
 func (f feed) expect(got ingest.Result, added, edited int) {

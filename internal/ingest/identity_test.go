@@ -13,6 +13,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/ingest"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 var quirks = map[string]quirk{
@@ -145,7 +146,7 @@ func TestPrunedEntriesNeverComeBack(t *testing.T) {
 	for _, kind := range []string{"", "no guid, counter", "changing guid, no date", "domain flips, link as guid"} {
 		f := onSQLite(t)
 		f.poll(document(span(1, 3), 0, spoil(kind)...)...)
-		must(f.store.PruneEntries(t.Context(), timeOf(1)))
+		testkit.Must(f.store.PruneEntries(t.Context(), timeOf(1)))
 		f.expect(f.poll(document(span(1, 4), 1, spoil(kind)...)...), 1, 0)
 		if log := f.log(); len(log) != 1 || log[0].Title != "Post 4" {
 			t.Errorf("%s: the log holds %+v", kind, log)
@@ -199,7 +200,7 @@ func TestEachEntryIsStoredOnceInAnyOrderOfPollsPushesAndRetries(t *testing.T) {
 			var running sync.WaitGroup
 			counted := make([]int, len(jobs))
 			for i, job := range rapid.Permutation(jobs).Draw(r, "order") {
-				if running.Go(func() { counted[i] = must(f.apply(job)).New }); !together {
+				if running.Go(func() { counted[i] = testkit.Must(f.apply(job)).New }); !together {
 					running.Wait()
 				}
 			}

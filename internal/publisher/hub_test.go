@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // websub is a hub with one feed, and a subscriber that confirms everything.
@@ -59,7 +60,7 @@ func TestALeaseIsVerifiedRenewedAndGivenUp(t *testing.T) {
 	if good, bad := s.ask("subscribe"), s.ask("other"); good != 202 || bad != 400 {
 		t.Fatalf("answered %d and %d", good, bad)
 	}
-	eventually(t, "a lease", func() bool { return s.leases() == 1 })
+	testkit.Eventually(t, "a lease", func() bool { return s.leases() == 1 })
 	if query := s.subscriber.Requests().Last().Query; !strings.HasPrefix(query, "own=1&") || !strings.Contains(query, "hub.lease_seconds=600") {
 		t.Errorf("verified with %s", query)
 	}

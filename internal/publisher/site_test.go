@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func start(t *testing.T) *publisher.Site {
@@ -49,15 +50,6 @@ func expectStatus(t *testing.T, want int, url string, headers ...string) {
 	t.Helper()
 	if resp, _ := get(t, url, headers...); resp.StatusCode != want {
 		t.Errorf("%s with %q: %s, want %d", url, headers, resp.Status, want)
-	}
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("never saw %s", what)
-		}
 	}
 }
 
@@ -117,7 +109,7 @@ func TestAHangingRequestIsLoggedAndEndsAtClose(t *testing.T) {
 		_, err := http.Get(url)
 		failed <- err
 	}()
-	eventually(t, "the request", func() bool { return len(site.Requests().Status(0)) == 1 })
+	testkit.Eventually(t, "the request", func() bool { return len(site.Requests().Status(0)) == 1 })
 	if site.Close(); <-failed == nil {
 		t.Error("it was answered")
 	}

@@ -8,20 +8,21 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/pace"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestADomainsSettingsChangeOneAtATime(t *testing.T) {
 	onBoth(t, func(t *testing.T, s fixture) {
-		before := must(s.DomainsVersion(s.ctx))
+		before := testkit.Must(s.DomainsVersion(s.ctx))
 		s.ok(s.PutDomain(s.ctx, "example.org", store.DomainChange{RequestsPerSecond: new(0.5)}))
 		s.ok(s.PutDomain(s.ctx, "example.org", store.DomainChange{Blocked: new(true)}))
 		s.ok(s.PutDomain(s.ctx, "a.example", store.DomainChange{}))
 		want := store.Domain{Domain: "example.org", Blocked: true, RequestsPerSecond: 0.5}
-		same(t, "second page", must(s.Domains(s.ctx, "a.example", 10)), []store.Domain{want})
+		testkit.Same(t, "second page", testkit.Must(s.Domains(s.ctx, "a.example", 10)), []store.Domain{want})
 		s.ok(s.DeleteDomain(s.ctx, "example.org"))
-		same(t, "deleted", must(s.Domain(s.ctx, "example.org", noon)).Domain, store.Domain{Domain: "example.org"})
-		same(t, "deleted twice", errors.Is(s.DeleteDomain(s.ctx, "example.org"), store.ErrNotFound), true)
-		same(t, "version", must(s.DomainsVersion(s.ctx)), before+4)
+		testkit.Same(t, "deleted", testkit.Must(s.Domain(s.ctx, "example.org", noon)).Domain, store.Domain{Domain: "example.org"})
+		testkit.Same(t, "deleted twice", errors.Is(s.DeleteDomain(s.ctx, "example.org"), store.ErrNotFound), true)
+		testkit.Same(t, "version", testkit.Must(s.DomainsVersion(s.ctx)), before+4)
 	})
 }
 
@@ -31,11 +32,11 @@ func TestPuttingADomainForgetsOnlyItsOwnRobotsFiles(t *testing.T) {
 		for host := range kept {
 			s.ok(s.SaveRobotsFile(s.ctx, store.RobotsFile{Origin: "https://" + host, Host: host, Body: []byte("\x00\xff")}))
 		}
-		same(t, "files reported", len(must(s.Domain(s.ctx, "example.org", noon)).Robots), 2)
+		testkit.Same(t, "files reported", len(testkit.Must(s.Domain(s.ctx, "example.org", noon)).Robots), 2)
 		s.ok(s.PutDomain(s.ctx, "example.org", store.DomainChange{}))
 		for host, want := range kept {
 			file, _ := s.RobotsFile(s.ctx, "https://"+host)
-			same(t, host, string(file.Body) == "\x00\xff", want)
+			testkit.Same(t, host, string(file.Body) == "\x00\xff", want)
 		}
 	})
 }
@@ -56,12 +57,12 @@ func TestClaimsAtOnceAreAllCountedAndPrunedWhenStale(t *testing.T) {
 		wg.Wait()
 		s.ok(s.SaveRobotsFile(s.ctx, store.RobotsFile{Origin: "https://www.example.org", Host: "www.example.org", FetchedAt: noon}))
 		s.ok(s.PruneNetwork(s.ctx, noon.Add(day)))
-		report := must(s.Domain(s.ctx, "www.example.org", noon))
-		same(t, "traffic", report.Traffic, store.Traffic{ThisHour: 20, LastDay: 20, LastRequestAt: noon})
-		same(t, "files", len(report.Robots), 1)
+		report := testkit.Must(s.Domain(s.ctx, "www.example.org", noon))
+		testkit.Same(t, "traffic", report.Traffic, store.Traffic{ThisHour: 20, LastDay: 20, LastRequestAt: noon})
+		testkit.Same(t, "files", len(report.Robots), 1)
 		s.ok(s.PruneNetwork(s.ctx, noon.Add(31*day)))
-		report = must(s.Domain(s.ctx, "www.example.org", noon))
-		same(t, "traffic a month later", report.Traffic, store.Traffic{})
-		same(t, "files a month later", len(report.Robots), 0)
+		report = testkit.Must(s.Domain(s.ctx, "www.example.org", noon))
+		testkit.Same(t, "traffic a month later", report.Traffic, store.Traffic{})
+		testkit.Same(t, "files a month later", len(report.Robots), 0)
 	})
 }

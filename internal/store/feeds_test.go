@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestFeedComesBackAsItWasSaved(t *testing.T) {
@@ -27,7 +28,7 @@ func TestFeedComesBackAsItWasSaved(t *testing.T) {
 		}
 		want.Profile = store.Profile{Title: "a", SiteURL: "b", Description: "c", Language: "d", SelfURL: "e", HubURL: "f", IconID: "g"}
 		s.changeFeed(id, func(f *store.Feed) { *f = want })
-		same(t, "feed", s.feed(id), want)
+		testkit.Same(t, "feed", s.feed(id), want)
 	})
 }
 
@@ -38,7 +39,7 @@ func TestOneURLAddedManyTimesAtOnceIsOneFeed(t *testing.T) {
 			adders.Go(func() { s.addFeed("https://example.org/feed", store.NewID()) })
 		}
 		adders.Wait()
-		feeds := must(s.Feeds(s.ctx, store.FeedFilter{Limit: 10}, noon))
+		feeds := testkit.Must(s.Feeds(s.ctx, store.FeedFilter{Limit: 10}, noon))
 		if len(feeds) != 1 || feeds[0].Subscribers != 10 {
 			t.Errorf("feeds: %+v", feeds)
 		}
@@ -49,20 +50,20 @@ func TestAudienceSumsUpReadersAndBoosts(t *testing.T) {
 	onBoth(t, func(t *testing.T, s fixture) {
 		id := s.addFeed("https://example.org/feed", "free", "pro", "lapsed")
 		s.write(func(tx *store.Tx) error {
-			same(t, "plan", must(tx.FollowerPlan(s.ctx, id, "pro")), store.Free)
+			testkit.Same(t, "plan", testkit.Must(tx.FollowerPlan(s.ctx, id, "pro")), store.Free)
 			return errors.Join(
 				tx.SaveReader(s.ctx, store.Reader{ID: "pro", Plan: store.Pro, ActiveUntil: noon.Add(day)}),
 				tx.SaveReader(s.ctx, store.Reader{ID: "lapsed", Plan: store.Team, ActiveUntil: noon}),
 				tx.SetBoost(s.ctx, id, "pro", noon.Add(2*day)), tx.SetBoost(s.ctx, id, "", noon.Add(time.Hour)))
 		})
-		same(t, "audience", s.feed(id).Audience, store.Audience{
+		testkit.Same(t, "audience", s.feed(id).Audience, store.Audience{
 			Subscribers: 3, ActiveReaders: 2, ReadUntil: store.Forever, PaidUntil: noon.Add(day), BoostedUntil: noon.Add(2 * day),
 		})
 		s.ok(s.DeleteReader(s.ctx, "pro"))
 		s.write(func(tx *store.Tx) error { return tx.Unsubscribe(s.ctx, "free", id) })
-		same(t, "audience", s.feed(id).Audience, store.Audience{Subscribers: 1, ReadUntil: noon, PaidUntil: noon, BoostedUntil: noon.Add(time.Hour)})
-		same(t, "readers", len(must(s.Readers(s.ctx, "free", 10))), 1)
-		same(t, "deleting again", s.DeleteReader(s.ctx, "pro"), store.ErrNotFound)
+		testkit.Same(t, "audience", s.feed(id).Audience, store.Audience{Subscribers: 1, ReadUntil: noon, PaidUntil: noon, BoostedUntil: noon.Add(time.Hour)})
+		testkit.Same(t, "readers", len(testkit.Must(s.Readers(s.ctx, "free", 10))), 1)
+		testkit.Same(t, "deleting again", s.DeleteReader(s.ctx, "pro"), store.ErrNotFound)
 	})
 }
 
@@ -84,7 +85,7 @@ func TestFeedsAreFoundByURLReaderDomainAndStatus(t *testing.T) {
 		} {
 			filter.Limit = 10
 			var got []string
-			for _, f := range must(s.Feeds(s.ctx, filter, noon)) {
+			for _, f := range testkit.Must(s.Feeds(s.ctx, filter, noon)) {
 				got = append(got, f.ID)
 			}
 			if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
@@ -95,7 +96,9 @@ func TestFeedsAreFoundByURLReaderDomainAndStatus(t *testing.T) {
 }
 
 func (s fixture) move(id, url string) {
-	s.write(func(tx *store.Tx) error { return tx.MoveFeed(s.ctx, new(must(tx.LockFeed(s.ctx, id, noon))), url) })
+	s.write(func(tx *store.Tx) error {
+		return tx.MoveFeed(s.ctx, new(testkit.Must(tx.LockFeed(s.ctx, id, noon))), url)
+	})
 }
 
 func TestMergesHandOverReadersAndBoostsButNoEntries(t *testing.T) {
@@ -105,24 +108,24 @@ func TestMergesHandOverReadersAndBoostsButNoEntries(t *testing.T) {
 		s.addEntries(a, noon, drafts(1, 2))
 		s.write(func(tx *store.Tx) error { return tx.SetBoost(s.ctx, a, "", noon.Add(day)) })
 		s.move(a, "https://moved.example/")
-		same(t, "host", s.feed(a).Host, "moved.example")
+		testkit.Same(t, "host", s.feed(a).Host, "moved.example")
 		s.move(a, "https://b.example/")
 		s.move(b, "https://c.example/")
 
-		live := must(s.LiveFeed(s.ctx, a, noon))
+		live := testkit.Must(s.LiveFeed(s.ctx, a, noon))
 		if live.ID != c || live.Subscribers != 2 || !live.BoostedUntil.Equal(noon.Add(day)) {
 			t.Errorf("the first id leads to %+v", live)
 		}
-		same(t, "first URL", must(s.FeedID(s.ctx, "https://a.example/")), c)
-		same(t, "merged", len(must(s.MergedIDs(s.ctx, []string{c}))[c]), 2)
-		same(t, "subscriptions", must(s.Subscriptions(s.ctx, "ann")), []store.Subscription{{FeedID: c, URL: "https://c.example/"}})
-		same(t, "known feed's entries", s.logged(store.LogFilter{Feed: c}), nil)
-		same(t, "old reader's entries", s.logged(store.LogFilter{Reader: "ann"}), []int64{1, 2})
-		same(t, "other reader's entries", s.logged(store.LogFilter{Reader: "bob"}), nil)
+		testkit.Same(t, "first URL", testkit.Must(s.FeedID(s.ctx, "https://a.example/")), c)
+		testkit.Same(t, "merged", len(testkit.Must(s.MergedIDs(s.ctx, []string{c}))[c]), 2)
+		testkit.Same(t, "subscriptions", testkit.Must(s.Subscriptions(s.ctx, "ann")), []store.Subscription{{FeedID: c, URL: "https://c.example/"}})
+		testkit.Same(t, "known feed's entries", s.logged(store.LogFilter{Feed: c}), nil)
+		testkit.Same(t, "old reader's entries", s.logged(store.LogFilter{Reader: "ann"}), []int64{1, 2})
+		testkit.Same(t, "other reader's entries", s.logged(store.LogFilter{Reader: "bob"}), nil)
 
 		s.ok(s.PurgeFeed(s.ctx, c))
-		same(t, "entries after a purge", s.logged(store.LogFilter{}), nil)
-		same(t, "purging again", s.PurgeFeed(s.ctx, a), store.ErrNotFound)
+		testkit.Same(t, "entries after a purge", s.logged(store.LogFilter{}), nil)
+		testkit.Same(t, "purging again", s.PurgeFeed(s.ctx, a), store.ErrNotFound)
 	})
 }
 
@@ -136,8 +139,8 @@ func TestChecksAreKeptForAWeekAndAlwaysTheLastTwenty(t *testing.T) {
 				}
 				return nil
 			})
-			same(t, "checks kept", len(must(s.Checks(s.ctx, id, 0, 100))), want)
-			same(t, "next page", must(s.Checks(s.ctx, id, 60, 1))[0].Number, 59)
+			testkit.Same(t, "checks kept", len(testkit.Must(s.Checks(s.ctx, id, 0, 100))), want)
+			testkit.Same(t, "next page", testkit.Must(s.Checks(s.ctx, id, 60, 1))[0].Number, 59)
 		}
 	})
 }
@@ -152,12 +155,12 @@ func TestImportFollowsItsFeeds(t *testing.T) {
 				tx.AddImportItem(s.ctx, "i", store.ImportItem{Position: 3, Line: 9, URL: "?", Error: "no URL"}))
 		})
 		s.changeFeed(down, func(f *store.Feed) { f.Checks, f.LastError = 1, "500" })
-		same(t, "import", must(s.Import(s.ctx, "i")), store.Import{ID: "i", Reader: "ann", CreatedAt: noon, Total: 3, Pending: 1, Failed: 2})
-		same(t, "items", must(s.ImportItems(s.ctx, "i", 0, 10)), []store.ImportItem{
+		testkit.Same(t, "import", testkit.Must(s.Import(s.ctx, "i")), store.Import{ID: "i", Reader: "ann", CreatedAt: noon, Total: 3, Pending: 1, Failed: 2})
+		testkit.Same(t, "items", testkit.Must(s.ImportItems(s.ctx, "i", 0, 10)), []store.ImportItem{
 			{Position: 1, FeedID: good, Pending: true}, {Position: 2, FeedID: down, Error: "500"}, {Position: 3, Line: 9, URL: "?", Error: "no URL"},
 		})
 		s.write(func(tx *store.Tx) error { return tx.PruneImports(s.ctx, noon.Add(day)) })
 		_, err := s.Import(s.ctx, "i")
-		same(t, "a pruned import", err, store.ErrNotFound)
+		testkit.Same(t, "a pruned import", err, store.ErrNotFound)
 	})
 }

@@ -3,12 +3,12 @@ package store_test
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"testing"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 const day = 24 * time.Hour
@@ -27,20 +27,6 @@ func onBoth(t *testing.T, test func(*testing.T, fixture)) {
 	storetest.Each(t, func(t *testing.T, st *store.Store) { test(t, fixture{st, t, t.Context()}) })
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func same[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
 func (s fixture) ok(err error) {
 	s.t.Helper()
 	if err != nil {
@@ -57,9 +43,9 @@ func (s fixture) write(fn func(*store.Tx) error) {
 func (s fixture) addFeed(url string, readers ...string) (id string) {
 	s.t.Helper()
 	s.write(func(tx *store.Tx) error {
-		id = must(tx.EnsureFeed(s.ctx, url, noon))
+		id = testkit.Must(tx.EnsureFeed(s.ctx, url, noon))
 		for _, reader := range readers {
-			must(tx.EnsureReader(s.ctx, reader))
+			testkit.Must(tx.EnsureReader(s.ctx, reader))
 			s.ok(tx.Subscribe(s.ctx, reader, store.Subscription{FeedID: id}))
 		}
 		return nil
@@ -67,11 +53,11 @@ func (s fixture) addFeed(url string, readers ...string) (id string) {
 	return id
 }
 
-func (s fixture) feed(id string) store.Feed { return must(s.Feed(s.ctx, id, noon)) }
+func (s fixture) feed(id string) store.Feed { return testkit.Must(s.Feed(s.ctx, id, noon)) }
 
 func (s fixture) changeFeed(id string, change func(*store.Feed)) {
 	s.write(func(tx *store.Tx) error {
-		f := must(tx.LockFeed(s.ctx, id, noon))
+		f := testkit.Must(tx.LockFeed(s.ctx, id, noon))
 		change(&f)
 		s.ok(tx.SaveProfile(s.ctx, id, f.Profile))
 		return tx.SaveState(s.ctx, &f)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestFollowerMissesNothingWhileManyWrite(t *testing.T) {
@@ -75,20 +76,20 @@ func TestEditedEntryMovesToTheEndWhenAnnounced(t *testing.T) {
 		entries[0].Title, entries[0].Edits = "edited", store.Edits{On: 5, Run: 2, Muted: true}
 		s.write(func(tx *store.Tx) error {
 			s.ok(tx.BumpVersion(s.ctx, id, 0))
-			same(t, "a stale version", tx.BumpVersion(s.ctx, id, 0), store.ErrRaced)
+			testkit.Same(t, "a stale version", tx.BumpVersion(s.ctx, id, 0), store.ErrRaced)
 			s.ok(tx.EditEntry(s.ctx, id, entries[0]))
-			same(t, "muted edits remain", must(tx.AnnounceMuted(s.ctx, id, 5, noon)), true)
+			testkit.Same(t, "muted edits remain", testkit.Must(tx.AnnounceMuted(s.ctx, id, 5, noon)), true)
 			return nil
 		})
-		same(t, "by GUID", must(s.SeenLike(s.ctx, id, []int64{1}, nil, nil)), []store.Seen{entries[0].Seen})
-		same(t, "by link or title", len(must(s.SeenLike(s.ctx, id, nil, []int64{-2, -3}, []int64{3 << 40}))), 2)
-		same(t, "log", s.logged(store.LogFilter{}), []int64{1, 2, 3})
+		testkit.Same(t, "by GUID", testkit.Must(s.SeenLike(s.ctx, id, []int64{1}, nil, nil)), []store.Seen{entries[0].Seen})
+		testkit.Same(t, "by link or title", len(testkit.Must(s.SeenLike(s.ctx, id, nil, []int64{-2, -3}, []int64{3 << 40}))), 2)
+		testkit.Same(t, "log", s.logged(store.LogFilter{}), []int64{1, 2, 3})
 		s.write(func(tx *store.Tx) error {
-			same(t, "muted edits remain", must(tx.AnnounceMuted(s.ctx, id, 6, noon)), false)
+			testkit.Same(t, "muted edits remain", testkit.Must(tx.AnnounceMuted(s.ctx, id, 6, noon)), false)
 			return nil
 		})
-		same(t, "log", s.logged(store.LogFilter{Feed: id, Reader: "ann"}), []int64{2, 3, 1})
-		same(t, "oldest post", must(s.LatestEntries(s.ctx, id, 3))[2].Title, "edited")
+		testkit.Same(t, "log", s.logged(store.LogFilter{Feed: id, Reader: "ann"}), []int64{2, 3, 1})
+		testkit.Same(t, "oldest post", testkit.Must(s.LatestEntries(s.ctx, id, 3))[2].Title, "edited")
 	})
 }
 
@@ -97,11 +98,11 @@ func TestRetentionEmptiesOldEntriesButRemembersThem(t *testing.T) {
 		id := s.addFeed("https://example.org/")
 		s.addEntries(id, noon, drafts(1, 600))
 		s.addEntries(id, noon.Add(2*day), drafts(601, 601))
-		same(t, "pruned", must(s.PruneEntries(s.ctx, noon.Add(day))), 600)
+		testkit.Same(t, "pruned", testkit.Must(s.PruneEntries(s.ctx, noon.Add(day))), 600)
 		s.write(func(tx *store.Tx) error { return tx.Announce(s.ctx, []store.EntryRef{{FeedID: id, ID: 1}}, noon) })
-		same(t, "log", s.logged(store.LogFilter{}), []int64{601})
-		same(t, "remembered", must(s.SeenLike(s.ctx, id, []int64{1}, nil, nil))[0].Pruned, true)
-		same(t, "posts", must(s.Posts(s.ctx, id, noon.Add(time.Minute))),
+		testkit.Same(t, "log", s.logged(store.LogFilter{}), []int64{601})
+		testkit.Same(t, "remembered", testkit.Must(s.SeenLike(s.ctx, id, []int64{1}, nil, nil))[0].Pruned, true)
+		testkit.Same(t, "posts", testkit.Must(s.Posts(s.ctx, id, noon.Add(time.Minute))),
 			store.Posts{Recent: 600, RecentDated: 600, Oldest: noon.Add(time.Minute), Newest: noon.Add(601 * time.Minute)})
 	})
 }
@@ -110,13 +111,13 @@ func TestCursorsSurviveRestarts(t *testing.T) {
 	onBoth(t, func(t *testing.T, s fixture) {
 		id := s.addFeed("https://example.org/")
 		s.addEntries(id, noon, drafts(1, 2))
-		cursor := must(s.Cursor(s.ctx, 2))
+		cursor := testkit.Must(s.Cursor(s.ctx, 2))
 		s.ok(s.BeginEpoch(s.ctx))
 		s.addEntries(id, noon, drafts(3, 3))
-		same(t, "position", must(s.ParseCursor(s.ctx, cursor)), 2)
+		testkit.Same(t, "position", testkit.Must(s.ParseCursor(s.ctx, cursor)), 2)
 		for _, bad := range []string{"x", "2", "-1.a", "1e3.a", "99999999999999999999.a"} {
 			_, err := s.ParseCursor(s.ctx, bad)
-			same(t, bad, err, store.ErrCursorMalformed)
+			testkit.Same(t, bad, err, store.ErrCursorMalformed)
 		}
 	})
 }
@@ -128,16 +129,16 @@ func TestOnlyCursorsThatWouldSkipEntriesAreRefusedAfterARestore(t *testing.T) {
 	id := s.addFeed("https://example.org/")
 	s.addEntries(id, noon, drafts(1, 2))
 	s.ok(s.Close())
-	s.ok(os.WriteFile(backup, must(os.ReadFile(path)), 0o600))
+	s.ok(os.WriteFile(backup, testkit.Must(os.ReadFile(path)), 0o600))
 	s.Store = storetest.Open(t, path)
 	s.addEntries(id, noon, drafts(3, 4))
-	kept, lost := must(s.Cursor(s.ctx, 2)), must(s.Cursor(s.ctx, 4))
+	kept, lost := testkit.Must(s.Cursor(s.ctx, 2)), testkit.Must(s.Cursor(s.ctx, 4))
 
 	s.Store = storetest.Open(t, backup)
 	s.ok(s.BeginEpoch(s.ctx))
 	for _, since := range [][]store.Draft{nil, drafts(5, 9)} {
 		s.addEntries(id, noon, since)
-		same(t, "a cursor that the backup holds", must(s.ParseCursor(s.ctx, kept)), 2)
+		testkit.Same(t, "a cursor that the backup holds", testkit.Must(s.ParseCursor(s.ctx, kept)), 2)
 		if _, err := s.ParseCursor(s.ctx, lost); !errors.Is(err, store.ErrCursorStale) {
 			t.Errorf("a later cursor, %d entries after the restore: %v", len(since), err)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestSchemaOfAnotherReleaseIsRefused(t *testing.T) {
@@ -17,7 +18,7 @@ func TestSchemaOfAnotherReleaseIsRefused(t *testing.T) {
 	} {
 		t.Run(driver, func(t *testing.T) {
 			location, ctx := locate(t), t.Context()
-			st, db := must(store.Open(ctx, location)), must(sql.Open(driver, location))
+			st, db := testkit.Must(store.Open(ctx, location)), testkit.Must(sql.Open(driver, location))
 			t.Cleanup(func() { _, _ = st.Close(), db.Close() })
 			refused := func(err error, advice string) {
 				t.Helper()
@@ -26,14 +27,14 @@ func TestSchemaOfAnotherReleaseIsRefused(t *testing.T) {
 				}
 			}
 			refused(st.CheckSchema(ctx), "start `tidings serve`")
-			same(t, "migrating", st.Migrate(ctx), nil)
-			same(t, "migrating again", st.Migrate(ctx), nil)
+			testkit.Same(t, "migrating", st.Migrate(ctx), nil)
+			testkit.Same(t, "migrating again", st.Migrate(ctx), nil)
 
-			must(db.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))
+			testkit.Must(db.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`))
 			refused(st.CheckSchema(ctx), "upgrade tidings")
 			refused(st.Migrate(ctx), "upgrade tidings")
 
-			must(db.Exec(`DELETE FROM goose_db_version WHERE version_id > 1`))
+			testkit.Must(db.Exec(`DELETE FROM goose_db_version WHERE version_id > 1`))
 			refused(st.CheckSchema(ctx), "start `tidings serve`")
 		})
 	}

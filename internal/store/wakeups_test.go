@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func (s fixture) wake(kind contract.Kind, id string, at time.Time) {
@@ -17,7 +18,7 @@ func (s fixture) wake(kind contract.Kind, id string, at time.Time) {
 
 // claim returns the ids of the wake-ups that are due, and puts them off for a minute.
 func (s fixture) claim(now time.Time, limit int) (ids []string) {
-	for _, w := range must(s.ClaimWakeups(s.ctx, now, now.Add(time.Minute), limit)) {
+	for _, w := range testkit.Must(s.ClaimWakeups(s.ctx, now, now.Add(time.Minute), limit)) {
 		ids = append(ids, w.ID)
 	}
 	slices.Sort(ids)
@@ -26,17 +27,17 @@ func (s fixture) claim(now time.Time, limit int) (ids []string) {
 
 func TestWakeupFallsDueAgainUnlessConfirmed(t *testing.T) {
 	onBoth(t, func(t *testing.T, s fixture) {
-		same(t, "with none", s.claim(noon, 10), nil)
+		testkit.Same(t, "with none", s.claim(noon, 10), nil)
 		for _, id := range []string{"confirmed", "marked again"} {
 			s.wake(contract.Feed, id, noon)
 		}
 		s.wake(contract.Feed, "lost", noon.Add(-time.Second))
-		newest := must(s.ClaimWakeups(s.ctx, noon, noon.Add(time.Minute), 2))
-		same(t, "the rest", s.claim(noon, 10), []string{"lost"})
+		newest := testkit.Must(s.ClaimWakeups(s.ctx, noon, noon.Add(time.Minute), 2))
+		testkit.Same(t, "the rest", s.claim(noon, 10), []string{"lost"})
 		s.wake(contract.Feed, "marked again", noon.Add(time.Second))
 		s.ok(s.ConfirmWakeups(s.ctx, newest, noon.Add(day)))
-		same(t, "confirmed", must(s.CountWakeups(s.ctx, noon.Add(day), noon.Add(day))), 1)
-		same(t, "a minute later", s.claim(noon.Add(time.Minute), 10), []string{"lost", "marked again"})
+		testkit.Same(t, "confirmed", testkit.Must(s.CountWakeups(s.ctx, noon.Add(day), noon.Add(day))), 1)
+		testkit.Same(t, "a minute later", s.claim(noon.Add(time.Minute), 10), []string{"lost", "marked again"})
 	})
 }
 
@@ -47,24 +48,24 @@ func TestAnotherTemporalGetsEveryWorkflowNearestTimerFirst(t *testing.T) {
 		s.wake(contract.Thumbnail, "soon", noon.Add(time.Hour))
 		s.wake(contract.Icon, "icon", noon.Add(day))
 		s.ok(s.AdoptTemporal(s.ctx, "first", noon))
-		same(t, "with the same Temporal", s.claim(noon, 10), nil)
+		testkit.Same(t, "with the same Temporal", s.claim(noon, 10), nil)
 		s.ok(s.AdoptTemporal(s.ctx, "second", noon))
-		same(t, "first", s.claim(noon, 1), []string{"soon"})
-		same(t, "then", s.claim(noon, 10), []string{"idle"})
+		testkit.Same(t, "first", s.claim(noon, 1), []string{"soon"})
+		testkit.Same(t, "then", s.claim(noon, 10), []string{"idle"})
 	})
 }
 
 func TestLockHasOneHolder(t *testing.T) {
 	onBoth(t, func(t *testing.T, s fixture) {
-		unlock := must(s.Lock(s.ctx, "a"))
-		must(s.Lock(s.ctx, "b"))()
+		unlock := testkit.Must(s.Lock(s.ctx, "a"))
+		testkit.Must(s.Lock(s.ctx, "b"))()
 		impatient, stop := context.WithTimeout(s.ctx, 100*time.Millisecond)
 		defer stop()
 		if _, err := s.Lock(impatient, "a"); err == nil {
 			t.Error("a held lock was taken")
 		}
 		unlock()
-		must(s.Lock(s.ctx, "a"))()
+		testkit.Must(s.Lock(s.ctx, "a"))()
 	})
 }
 
@@ -74,11 +75,11 @@ func TestAddressOutlivesItsWorkerUntilRetired(t *testing.T) {
 		s.ok(s.Beat(s.ctx, w))
 		w.SeenAt = noon.Add(time.Minute)
 		s.ok(s.Beat(s.ctx, w))
-		same(t, "living", must(s.Workers(s.ctx, w.SeenAt.Add(14*time.Second))), []store.Worker{w})
-		same(t, "after three missed beats", len(must(s.Workers(s.ctx, w.SeenAt.Add(15*time.Second)))), 0)
+		testkit.Same(t, "living", testkit.Must(s.Workers(s.ctx, w.SeenAt.Add(14*time.Second))), []store.Worker{w})
+		testkit.Same(t, "after three missed beats", len(testkit.Must(s.Workers(s.ctx, w.SeenAt.Add(15*time.Second)))), 0)
 		s.ok(s.RemoveWorker(s.ctx, w.ID, w.SeenAt))
-		same(t, "addresses", must(s.Addresses(s.ctx)), []store.Address{{Address: w.Address, FirstUsed: noon, LastUsed: w.SeenAt}})
+		testkit.Same(t, "addresses", testkit.Must(s.Addresses(s.ctx)), []store.Address{{Address: w.Address, FirstUsed: noon, LastUsed: w.SeenAt}})
 		s.ok(s.RetireAddress(s.ctx, w.Address))
-		same(t, "retiring again", errors.Is(s.RetireAddress(s.ctx, w.Address), store.ErrNotFound), true)
+		testkit.Same(t, "retiring again", errors.Is(s.RetireAddress(s.ctx, w.Address), store.ErrNotFound), true)
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // BenchmarkPages times each page over HTTP, with 100,000 feeds, a million entries and a catalogue of 10,000.
@@ -15,17 +16,17 @@ func BenchmarkPages(b *testing.B) {
 	for database, locate := range storetest.Locations {
 		b.Run(database, func(b *testing.B) {
 			location := locate(b)
-			check(b, storetest.Seed(b.Context(), location, 100_000, 1_000_000))
+			testkit.OK(b, storetest.Seed(b.Context(), location, 100_000, 1_000_000))
 			timePages(b, storetest.Open(b, location))
 		})
 	}
 }
 
 func timePages(b *testing.B, st *store.Store) {
-	check(b, st.Write(b.Context(), func(tx *store.Tx) error {
+	testkit.OK(b, st.Write(b.Context(), func(tx *store.Tx) error {
 		for n := range 10_000 {
 			title, category := fmt.Sprint("listing ", n), fmt.Sprint("category ", n%20)
-			check(b, tx.SaveListing(b.Context(), store.Listing{
+			testkit.OK(b, tx.SaveListing(b.Context(), store.Listing{
 				FeedID: storetest.FeedID(n), Title: title, TitleKey: title, Category: category, CategoryKey: category,
 				Words: title + " and some more words that say what the feed is about, as a description does",
 			}))

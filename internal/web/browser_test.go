@@ -13,6 +13,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestInABrowser(t *testing.T) {
@@ -161,14 +162,14 @@ func markupStaysText(t *testing.T, b tab, f *fixture) {
 	feed := f.subscribe(address)
 	must(f.Catalog.Add(t.Context(), address, "<b class=planted>kind</b>"))(t)
 	// The pages must be safe even with text that the parser would have cleaned.
-	check(t, f.store.Write(t.Context(), func(tx *store.Tx) error {
+	testkit.OK(t, f.store.Write(t.Context(), func(tx *store.Tx) error {
 		feed = must(tx.Feed(t.Context(), feed.ID, time.Now()))(t)
 		feed.Title, feed.Description, feed.SiteURL = markup, markup, "javascript:window.ran=1"
 		feed.Status, feed.Failures, feed.LastError = "failing", 1, markup
-		check(t, tx.SaveProfile(t.Context(), feed.ID, feed.Profile))
-		check(t, tx.SaveState(t.Context(), &feed))
-		check(t, tx.SaveListing(t.Context(), store.Listing{FeedID: feed.ID, Title: markup, Description: markup, Category: markup, TitleKey: "a", CategoryKey: "a"}))
-		check(t, tx.AddCheck(t.Context(), feed.ID, store.Check{Number: 9, At: time.Now(), Outcome: store.Failed, Error: markup}))
+		testkit.OK(t, tx.SaveProfile(t.Context(), feed.ID, feed.Profile))
+		testkit.OK(t, tx.SaveState(t.Context(), &feed))
+		testkit.OK(t, tx.SaveListing(t.Context(), store.Listing{FeedID: feed.ID, Title: markup, Description: markup, Category: markup, TitleKey: "a", CategoryKey: "a"}))
+		testkit.OK(t, tx.AddCheck(t.Context(), feed.ID, store.Check{Number: 9, At: time.Now(), Outcome: store.Failed, Error: markup}))
 		return tx.AddEntries(t.Context(), feed.ID, []store.Draft{{PostedAt: time.Now(), Body: store.Body{
 			Title: markup, Author: markup, Summary: markup, HTML: markup, URL: "javascript:window.ran=1", ImageURL: "data:text/html," + markup,
 		}}}, time.Now())
@@ -182,6 +183,10 @@ func markupStaysText(t *testing.T, b tab, f *fixture) {
 			t.Errorf("%s has the feed's markup as markup", path)
 		}
 	}
+	testkit.Eventually(t, "the icon is stored", func() bool {
+		_, err := f.store.IconImage(t.Context(), feed.IconID)
+		return err == nil
+	})
 	b.open(f.url + "/feeds")
 	if b.loadImages("img.icon") != 1 {
 		t.Fatal("the icon does not show")

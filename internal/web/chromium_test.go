@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/testkit/chromium"
 )
 
@@ -38,7 +39,7 @@ func openTab(t *testing.T) tab {
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	check(b.t, chromedp.Do(b.ctx, steps...))
+	testkit.OK(b.t, chromedp.Do(b.ctx, steps...))
 }
 
 // arrive takes steps that load a page, which must have this status.

@@ -13,13 +13,14 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestPagingShowsEveryMatchOnce(t *testing.T) {
 	for name, locate := range storetest.Locations {
 		t.Run(name, func(t *testing.T) {
 			location := locate(t)
-			check(t, storetest.Seed(t.Context(), location, 1400, 0))
+			testkit.OK(t, storetest.Seed(t.Context(), location, 1400, 0))
 			f := newFixture(t, storetest.Open(t, location))
 			for first, want := range map[string]int{"/feeds?q=weekly": 200, "/feeds?status=failing": 70} {
 				seen, shown := map[string]bool{}, 0
@@ -45,10 +46,10 @@ func TestTheOverviewSumsUpItsPeriod(t *testing.T) {
 		f := newFixture(t, st)
 		f.subscribe(f.publish("/feed.xml", "News").URL())
 		wantAll(t, f.get("/").find("main").Text(), "in the last hour", "No feed is being checked")
-		check(t, st.Beat(t.Context(), store.Worker{ID: "w", Pools: []contract.Pool{contract.PoolStatic}, Address: "203.0.113.1", SeenAt: time.Now().Add(time.Minute)}))
-		check(t, st.Write(t.Context(), func(tx *store.Tx) error {
+		testkit.OK(t, st.Beat(t.Context(), store.Worker{ID: "w", Pools: []contract.Pool{contract.PoolStatic}, Address: "203.0.113.1", SeenAt: time.Now().Add(time.Minute)}))
+		testkit.OK(t, st.Write(t.Context(), func(tx *store.Tx) error {
 			for _, age := range []time.Duration{time.Minute, 5 * time.Hour, 100 * time.Hour} {
-				check(t, tx.AddTally(t.Context(), store.Tally{Start: time.Now().Add(-age), Updated: 1000, Failed: 1, Late: [6]int64{2: 1}}))
+				testkit.OK(t, tx.AddTally(t.Context(), store.Tally{Start: time.Now().Add(-age), Updated: 1000, Failed: 1, Late: [6]int64{2: 1}}))
 			}
 			return nil
 		}))
@@ -72,7 +73,7 @@ func TestNoPageShowsAFeedsCredentialsOrQuery(t *testing.T) {
 	f.publisher.Feed("/feed.xml", publisher.Channel{Link: "/"}, publisher.Entry{GUID: "1", Title: "One", Link: "/1", Image: "/1.png"})
 	feed := f.subscribe(private("/feed.xml"))
 	f.publisher.Handle("/feed.xml", publisher.Drop())
-	check(t, f.Refresh(t.Context(), feed.ID))
+	testkit.OK(t, f.Refresh(t.Context(), feed.ID))
 	for name, got := range map[string]answer{
 		"overview": f.get("/"), "list": f.get("/feeds"), "feed": f.get("/feeds/" + feed.ID),
 		"validator": f.visit("/validator?url=" + url.QueryEscape(feed.URL)),
@@ -125,7 +126,7 @@ func TestOddInputGetsAPageAndNoFault(t *testing.T) {
 func TestALostStoreGetsAnErrorPage(t *testing.T) {
 	st := storetest.SQLite(t)
 	f := newFixture(t, st)
-	check(t, st.Close())
+	testkit.OK(t, st.Close())
 	got := f.get("/feeds")
 	if wantAll(t, got.find("h1").Text(), "Something went wrong"); got.StatusCode != http.StatusInternalServerError {
 		t.Errorf("status %d", got.StatusCode)

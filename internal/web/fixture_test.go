@@ -23,6 +23,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/icons"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/validator"
 )
 
@@ -43,15 +44,8 @@ type fixture struct {
 func must[T any](v T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
 		t.Helper()
-		check(t, err)
+		testkit.OK(t, err)
 		return v
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // With TIDINGS_TEST_SCREENSHOTS set to a directory, this also leaves a picture of each page there.
@@ -67,14 +68,14 @@ func (b tab) photograph(name string) {
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 		}))(b.t)
 		b.do(chromedp.EmulateViewport(view.width, 740))
-		check(b.t, os.WriteFile(name+"."+view.name+".png", must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))(b.t), 0o600))
+		testkit.OK(b.t, os.WriteFile(name+"."+view.name+".png", must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))(b.t), 0o600))
 	}
 }
 
 // furnish follows the demo's feeds and some broken ones, and makes up a past for them.
 func (f *fixture) furnish() (busy, failing store.Feed) {
 	t, ctx, now := f.t, f.t.Context(), time.Now()
-	check(t, f.Bot.Configure(ctx, store.BotProfile{PublicURL: "https://feeds.example.org", Contact: "bot@example.org"}))
+	testkit.OK(t, f.Bot.Configure(ctx, store.BotProfile{PublicURL: "https://feeds.example.org", Contact: "bot@example.org"}))
 	d := must(demo.Start(ctx, t.TempDir()))(t)
 	t.Cleanup(d.Close)
 	for _, feed := range d.Feeds() {
@@ -89,10 +90,10 @@ func (f *fixture) furnish() (busy, failing store.Feed) {
 		path := "/" + strings.ReplaceAll(strings.ToLower(title), " ", "-") + "/feed.xml"
 		failing = f.subscribe(f.publish(path, title).URL())
 		f.publisher.Handle(path, publisher.Status(status))
-		check(t, f.store.PutDomain(ctx, feedurl.Host(failing.URL), store.DomainChange{RequestsPerSecond: new(1000.0)}))
-		check(t, f.Refresh(ctx, failing.ID))
+		testkit.OK(t, f.store.PutDomain(ctx, feedurl.Host(failing.URL), store.DomainChange{RequestsPerSecond: new(1000.0)}))
+		testkit.OK(t, f.Refresh(ctx, failing.ID))
 	}
-	check(t, f.store.Write(ctx, func(tx *store.Tx) error {
+	testkit.OK(t, f.store.Write(ctx, func(tx *store.Tx) error {
 		dice := rand.New(rand.NewPCG(1, 2))
 		for i := range int64(24 * 12) {
 			at := now.Truncate(time.Minute).Add(-time.Duration(i) * 5 * time.Minute)
@@ -100,17 +101,17 @@ func (f *fixture) furnish() (busy, failing store.Feed) {
 			tally := store.Tally{Start: at, Updated: updated, Unchanged: 7 + dice.Int64N(4), Failed: dice.Int64N(5) / 4, Disallowed: dice.Int64N(20) / 19}
 			tally.NewEntries, tally.Bytes, tally.Holds = updated+dice.Int64N(2), 31_000*updated, dice.Int64N(4)/3
 			tally.Late = [6]int64{tally.Checks() - tally.Holds - tally.Failed, tally.Failed, tally.Holds}
-			check(t, tx.AddTally(ctx, tally))
+			testkit.OK(t, tx.AddTally(ctx, tally))
 			c := store.Check{Number: -i, At: at, Outcome: store.Unchanged, Status: 304, DurationMS: 80 + dice.Int64N(90), Via: "203.0.113.10"}
 			if c.At = now.Add(-time.Duration(i) * 10 * time.Minute); i%36 == 9 {
 				c.Outcome, c.Status, c.NewEntries, c.Bytes = store.Updated, 200, 1, 9200
 			}
-			check(t, tx.AddCheck(ctx, busy.ID, c))
+			testkit.OK(t, tx.AddCheck(ctx, busy.ID, c))
 		}
 		return nil
 	}))
 	for i, pools := range [][]contract.Pool{{contract.PoolStatic, contract.PoolInteractive, contract.PoolAdmin}, {contract.PoolStatic, contract.PoolBrowser}} {
-		check(t, f.store.Beat(ctx, store.Worker{
+		testkit.OK(t, f.store.Beat(ctx, store.Worker{
 			ID: fmt.Sprint("worker-", i+1), Pools: pools, Address: fmt.Sprint("203.0.113.", 10+i), Version: f.Version,
 			StartedAt: now.Add(-50 * time.Hour), SeenAt: now.Add(time.Hour),
 		}))

@@ -17,15 +17,16 @@ import (
 	"github.com/tidings-fetch/tidings/internal/robots"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAddressesAreListedUntilRetired(t *testing.T) {
 	f := newFixture(t, storetest.SQLite(t))
 	wantAll(t, f.visit("/bot/ips.json").body, `"creationTime":"2`, `"prefixes":[]`)
 	for _, address := range []string{"203.0.113.1", "2001:db8::1", "203.0.113.2"} {
-		check(t, f.store.Beat(t.Context(), store.Worker{ID: address, Address: address, SeenAt: time.Unix(1, 0)}))
+		testkit.OK(t, f.store.Beat(t.Context(), store.Worker{ID: address, Address: address, SeenAt: time.Unix(1, 0)}))
 	}
-	check(t, f.store.RetireAddress(t.Context(), "203.0.113.2"))
+	testkit.OK(t, f.store.RetireAddress(t.Context(), "203.0.113.2"))
 	wantAll(t, f.visit("/bot/ips.json").body, `"prefixes":[{"ipv6Prefix":"2001:db8::1/128"},{"ipv4Prefix":"203.0.113.1/32"}]`)
 	wantAll(t, f.visit("/bot").find("pre").Text(), "ip.src in {2001:db8::1 203.0.113.1}")
 	if got := f.visit("/bot/ips.txt").body; got != "2001:db8::1\n203.0.113.1\n" {
@@ -37,7 +38,7 @@ func TestTheBotPageFollowsTheSettings(t *testing.T) {
 	f := newFixture(t, storetest.SQLite(t))
 	wantAll(t, f.visit("/bot").find("article").Text(), "Tidings/1.0 (3 subscribers)", "not signed", "no contact address", "not listed any fixed address")
 
-	check(t, f.Bot.Configure(t.Context(), store.BotProfile{Name: "Herald", PublicURL: "https://bot.example.org", Contact: "bot@example.org"}))
+	testkit.OK(t, f.Bot.Configure(t.Context(), store.BotProfile{Name: "Herald", PublicURL: "https://bot.example.org", Contact: "bot@example.org"}))
 	page := f.visit("/bot")
 	wantAll(t, page.body, `href="mailto:bot@example.org"`, `href="https://bot.example.org/.well-known/http-message-signatures-directory"`)
 	wantAll(t, page.find("pre").Text(), "Herald/1.0 (+https://bot.example.org/bot; 3 subscribers)")

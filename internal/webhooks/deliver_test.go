@@ -12,6 +12,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestTheLogArrivesInOrderInBoundedBatches(t *testing.T) {
@@ -154,12 +155,12 @@ func TestARunningStepDeliversAtOnceAndEndsWithItsWebhook(t *testing.T) {
 			r.publish(1, 0)
 			<-arrived
 		}
-		r.ok(r.Delete(r.Context(), r.hook.ID))
+		testkit.OK(r, r.Delete(r.Context(), r.hook.ID))
 		r.publish(1, 0)
 		want(r, "step", <-result, contract.Step{Summary: "deleted"})
 		want(r, "taken", r.taken(), "1 2 3")
 		wakeups, err := r.Store.CountWakeups(r.Context(), time.Time{}, time.Now().Add(24*time.Hour))
-		r.ok(err)
+		testkit.OK(r, err)
 		want(r, "wake-ups left", wakeups, 0)
 		want(r, "deleting again", r.Delete(r.Context(), r.hook.ID), store.ErrNotFound)
 	})

@@ -20,6 +20,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/parse"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -52,7 +53,7 @@ func each(t *testing.T, test func(r *rig)) {
 
 func newRig(t testing.TB, st *store.Store) *rig {
 	r := &rig{TB: t, Service: &Service{Store: st, Now: time.Now, LoopbackOnly: true, Stint: time.Millisecond}}
-	r.ok(st.Write(t.Context(), func(tx *store.Tx) (err error) {
+	testkit.OK(r, st.Write(t.Context(), func(tx *store.Tx) (err error) {
 		r.feedID, err = tx.EnsureFeed(t.Context(), "http://feed.test/", time.Now())
 		return err
 	}))
@@ -66,7 +67,7 @@ func newRig(t testing.TB, st *store.Store) *rig {
 func (r *rig) create(address string, after *int64) {
 	r.Helper()
 	hook, err := r.Create(r.Context(), address, after)
-	r.ok(err)
+	testkit.OK(r, err)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.hook = hook
@@ -144,12 +145,12 @@ func item(n int, title string, size int) string {
 func (r *rig) ingest(items string) {
 	r.Helper()
 	doc, err := parse.Feed(parse.Source{Body: []byte(`<rss version="2.0"><channel>` + items + `</channel></rss>`), URL: &url.URL{Scheme: "http", Host: "feed.test"}})
-	r.ok(err)
+	testkit.OK(r, err)
 	f, err := r.Store.Feed(r.Context(), r.feedID, time.Now())
-	r.ok(err)
+	testkit.OK(r, err)
 	job := ingest.Job{Feed: f, Items: doc.Items, Partial: true, Now: time.Now()}
 	_, err = ingest.Apply(r.Context(), r.Store, job, func(*store.Tx, ingest.Result) error { return nil })
-	r.ok(err)
+	testkit.OK(r, err)
 }
 
 func upTo(last int) string {
@@ -163,7 +164,7 @@ func upTo(last int) string {
 func (r *rig) step() contract.Step {
 	r.Helper()
 	step, err := r.Step(r.Context(), r.hook.ID)
-	r.ok(err)
+	testkit.OK(r, err)
 	return step
 }
 
@@ -178,15 +179,8 @@ func (r *rig) catchUp() {
 func (r *rig) listed() view.Webhook {
 	r.Helper()
 	list, err := r.List(r.Context(), "", 100)
-	r.ok(err)
+	testkit.OK(r, err)
 	return list[slices.IndexFunc(list, func(w view.Webhook) bool { return w.ID == r.hook.ID })]
-}
-
-func (r *rig) ok(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
 }
 
 func want[T comparable](r *rig, what string, got, wanted T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestANewWebhookStartsAtTheLogsEndUnlessGivenAPosition(t *testing.T) {
@@ -39,7 +40,7 @@ func TestAnAddressThatIsNoWebURLIsRefused(t *testing.T) {
 
 func TestARequestCarriesOurNameAndTheURLsCredentials(t *testing.T) {
 	each(t, func(r *rig) {
-		r.ok(r.Store.Write(r.Context(), func(tx *store.Tx) error {
+		testkit.OK(r, r.Store.Write(r.Context(), func(tx *store.Tx) error {
 			return tx.SaveBotProfile(r.Context(), store.BotProfile{Name: "Herald", PublicURL: "https://bot.test"})
 		}))
 		r.create(" "+strings.Replace(r.server.URL, "://", "://app:pw@", 1)+"/in?key=1\n", nil)
@@ -78,9 +79,9 @@ func TestFailuresAreExplainedWithoutTheURLsSecrets(t *testing.T) {
 		summary := r.step().Summary
 		want(r, summary, strings.Contains(summary, cause), true)
 		wakeups, err := r.Store.ClaimWakeups(t.Context(), time.Now().Add(time.Hour), store.Forever, 100)
-		r.ok(err)
+		testkit.OK(r, err)
 		shown, err := json.Marshal([]any{summary, r.listed(), wakeups})
-		r.ok(err)
+		testkit.OK(r, err)
 		want(r, string(shown), strings.Contains(string(shown), "hush") || strings.Contains(string(shown), "whsec"), false)
 	}
 	want(r, "batches at the redirect's target", len(r.seen()), 0)

@@ -13,6 +13,7 @@ import (
 	"github.com/tidings-fetch/tidings/activities"
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/workflows"
 )
 
@@ -50,7 +51,7 @@ func TestAReceiverThatIsDownForADayLosesNothing(t *testing.T) {
 		env.ExecuteWorkflow(workflows.Webhook, contract.Input{ID: r.hook.ID})
 
 		var result string
-		r.ok(env.GetWorkflowResult(&result))
+		testkit.OK(r, env.GetWorkflowResult(&result))
 		want(r, "result", result, "deleted")
 		want(r, "taken", r.taken(), upTo(total))
 		want(r, "caught up after "+caughtUp.String(), caughtUp < day+longestBackoff+time.Minute, true)
@@ -73,9 +74,9 @@ func TestAStoppingWorkerHandsOverWithoutCountingAFailure(t *testing.T) {
 	env.SetWorkerStopChannel(stop)
 	activities.RegisterStep(env, contract.Webhook, r.Step)
 	result, err := env.ExecuteActivity(contract.Webhook.StepActivity(), r.hook.ID)
-	r.ok(err)
+	testkit.OK(r, err)
 	var step contract.Step
-	r.ok(result.Get(&step))
+	testkit.OK(r, result.Get(&step))
 	want(r, "goes on at once", !step.Next.IsZero() && step.Next.Before(time.Now()), true)
 	want(r, "lag and failures", [2]int{r.listed().Lag, r.listed().Failures}, [2]int{1, 0})
 }

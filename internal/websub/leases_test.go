@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAFeedThatNamesAHubIsSubscribedThere(t *testing.T) {
@@ -18,7 +19,7 @@ func TestAFeedThatNamesAHubIsSubscribedThere(t *testing.T) {
 				r.hub.Behave(behavior)
 				want(r, "woken by the add", r.woken(), true)
 				r.step()
-				r.eventually("the verification", func() bool { return len(r.atHub()) == 1 })
+				testkit.Eventually(r, "the verification", func() bool { return len(r.atHub()) == 1 })
 				sub := r.atHub()[0]
 				want(r, "callback", sub.Callback, r.origin+Path+r.lease().Token)
 				want(r, "a long secret", len(sub.Secret) > 32, true)
@@ -106,7 +107,7 @@ func TestALeasesLengthIsReadWithinBounds(t *testing.T) {
 func TestADenialEndsDelivery(t *testing.T) {
 	each(t, func(r *rig) {
 		r.step()
-		r.ok(r.hub.Deny(r.Context(), r.feed.URL()))
+		testkit.OK(r, r.hub.Deny(r.Context(), r.feed.URL()))
 		want(r, "delivering", r.delivering(), false)
 		r.stopClock(r.step().Next)
 		want(r, "asked again at once", len(r.atHub()), 0)
@@ -120,7 +121,7 @@ func TestTheLeaseIsGivenUpWithTheFeed(t *testing.T) {
 		"the last reader leaves": func(r *rig) error { return r.service.Unsubscribe(r.Context(), "reader", r.id) },
 		"purged":                 func(r *rig) error { return r.service.Purge(r.Context(), r.id) },
 		"blocked": func(r *rig) error {
-			r.ok(r.store.PutDomain(r.Context(), "127.0.0.2", store.DomainChange{Blocked: new(true)}))
+			testkit.OK(r, r.store.PutDomain(r.Context(), "127.0.0.2", store.DomainChange{Blocked: new(true)}))
 			_, err := r.checker.Sync(r.Context(), r.id)
 			return err
 		},
@@ -139,7 +140,7 @@ func TestTheLeaseIsGivenUpWithTheFeed(t *testing.T) {
 				r.step()
 				l := r.lease()
 				want(r, "woken for no reason", r.woken(), false)
-				r.ok(end(r))
+				testkit.OK(r, end(r))
 				want(r, "woken", r.woken(), true)
 				want(r, "done", r.step().Next.IsZero(), true)
 				want(r, "subscriptions at the hub", len(r.atHub()), 0)
@@ -155,7 +156,7 @@ func TestAHubThatIgnoresAnUnsubscriptionIsForgotten(t *testing.T) {
 		r.step()
 		l := r.lease()
 		r.hub.Behave(publisher.Behavior{NeverVerify: true})
-		r.ok(r.service.Purge(r.Context(), r.id))
+		testkit.OK(r, r.service.Purge(r.Context(), r.id))
 		for range leavingTries {
 			next := r.step().Next
 			want(r, "forgotten early", r.forgotten(l), false)

@@ -15,6 +15,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestAPushIsStoredOnceBeforeItIsAcknowledged(t *testing.T) {
@@ -140,9 +141,9 @@ func TestAHubThatMissesAnEntryIsTrustedAgainFromItsNextPush(t *testing.T) {
 
 func TestAPushForAFeedOutOfUseStoresNothing(t *testing.T) {
 	for name, retire := range map[string]func(*rig){
-		"idle": func(r *rig) { r.ok(r.service.Unsubscribe(r.Context(), "reader", r.id)) },
+		"idle": func(r *rig) { testkit.OK(r, r.service.Unsubscribe(r.Context(), "reader", r.id)) },
 		"blocked": func(r *rig) {
-			r.ok(r.store.PutDomain(r.Context(), "127.0.0.2", store.DomainChange{Blocked: new(true)}))
+			testkit.OK(r, r.store.PutDomain(r.Context(), "127.0.0.2", store.DomainChange{Blocked: new(true)}))
 		},
 		"disallowed": func(r *rig) {
 			r.site.Handle("/robots.txt", publisher.Robots("User-agent: Tidings\nDisallow: /\n"))
@@ -179,10 +180,10 @@ func TestAHubReachesOnlyTheFeedThatNamedIt(t *testing.T) {
 		r.check()
 		want(r, "merged into", r.stored().MergedInto, otherID)
 		before, err := r.store.LogHead(r.Context())
-		r.ok(err)
+		testkit.OK(r, err)
 		r.publish(5)
 		after, err := r.store.LogHead(r.Context())
-		r.ok(err)
+		testkit.OK(r, err)
 		want(r, "the log after a push for the merged feed", after, before)
 	})
 }
@@ -190,7 +191,7 @@ func TestAHubReachesOnlyTheFeedThatNamedIt(t *testing.T) {
 func TestAPushIsNotAcknowledgedWhileTheStoreIsAway(t *testing.T) {
 	each(t, func(r *rig) {
 		r.step()
-		r.ok(r.store.Close())
+		testkit.OK(r, r.store.Close())
 		want(r, "answer", r.publish(4), 503)
 	})
 }
@@ -211,11 +212,11 @@ func TestPushesAreBounded(t *testing.T) {
 	for range 2 * storingSlots {
 		slow.Go(func() { r.call(http.MethodPost, token, nil, io.MultiReader(strings.NewReader("<"), stalled)) })
 	}
-	r.eventually("the slow pushes begin", func() bool { return r.callback.intake.held.Load() == 2*storingSlots })
+	testkit.Eventually(r, "the slow pushes begin", func() bool { return r.callback.intake.held.Load() == 2*storingSlots })
 	want(r, "answer beside slow pushes", r.publish(4), 202)
 	r.callback.intake.held.Add(heldBytes)
 	want(r, "answer with no room left", r.publish(5), 503)
-	r.ok(rest.Close())
+	testkit.OK(r, rest.Close())
 	slow.Wait()
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tidings-fetch/tidings/activities"
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/workflows"
 )
 
@@ -65,13 +66,13 @@ func TestALeaseIsRenewedForWeeksWithoutAGap(t *testing.T) {
 			}, at)
 		}
 		env.RegisterDelayedCallback(func() {
-			r.ok(r.service.Unsubscribe(r.Context(), "reader", r.id))
+			testkit.OK(r, r.service.Unsubscribe(r.Context(), "reader", r.id))
 			env.SignalWorkflow(contract.SignalWake, nil)
 		}, weeks)
 		env.ExecuteWorkflow(workflows.Lease, contract.Input{ID: r.id})
 
 		var result string
-		r.ok(env.GetWorkflowResult(&result))
+		testkit.OK(r, env.GetWorkflowResult(&result))
 		want(r, "result", result, "not subscribed: the feed is idle")
 		want(r, "subscriptions left", len(r.atHub()), 0)
 		want(r, "entries", r.entries(r.id), posts)

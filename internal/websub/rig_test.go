@@ -22,6 +22,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/store/storetest"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // rig is a subscriber, a site and its hub. The tests take the steps that workflows would.
@@ -63,11 +64,11 @@ func newRig(t testing.TB, st *store.Store) *rig {
 
 	var err error
 	r.site, err = publisher.Start("127.0.0.2")
-	r.ok(err)
+	testkit.OK(r, err)
 	t.Cleanup(r.site.Close)
 	// The hub has an address of its own, so that blocking the site does not block it.
 	hubSite, err := publisher.Start("127.0.0.3")
-	r.ok(err)
+	testkit.OK(r, err)
 	t.Cleanup(hubSite.Close)
 	r.hub = hubSite.Hub("/hub")
 	r.hub.Behave(publisher.Behavior{VerifyFirst: true})
@@ -78,7 +79,7 @@ func newRig(t testing.TB, st *store.Store) *rig {
 
 func (r *rig) door(allowed ...netip.Prefix) *fetch.Client {
 	door, err := fetch.New(fetch.Config{Store: r.store, Identity: r.bot, AllowNets: allowed, LoopbackOnly: true, Now: r.now})
-	r.ok(err)
+	testkit.OK(r, err)
 	r.Cleanup(door.Close)
 	return door
 }
@@ -92,8 +93,8 @@ func (r *rig) serve() {
 
 func (r *rig) setPublicURL(origin string) {
 	r.origin = origin
-	r.ok(r.bot.Configure(r.Context(), store.BotProfile{PublicURL: origin}))
-	r.ok(Resume(r.Context(), r.store))
+	testkit.OK(r, r.bot.Configure(r.Context(), store.BotProfile{PublicURL: origin}))
+	testkit.OK(r, Resume(r.Context(), r.store))
 }
 
 func (r *rig) Wake(context.Context, contract.Kind, string, string) error { return nil }
@@ -107,13 +108,6 @@ func (r *rig) now() time.Time { return (*r.clock.Load())() }
 
 func (r *rig) stopClock(at time.Time) { r.clock.Store(new(func() time.Time { return at })) }
 
-func (r *rig) ok(err error) {
-	r.Helper()
-	if err != nil {
-		r.Fatal(err)
-	}
-}
-
 func want[T comparable](r *rig, what string, got, wanted T) {
 	r.Helper()
 	if got != wanted {
@@ -121,33 +115,24 @@ func want[T comparable](r *rig, what string, got, wanted T) {
 	}
 }
 
-func (r *rig) eventually(what string, holds func() bool) {
-	r.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.Fatalf("never happened: %s", what)
-		}
-	}
-}
-
 func (r *rig) subscribe(feedURL string) string {
 	r.Helper()
 	f, err := r.service.Subscribe(r.Context(), "reader", feedURL)
-	r.ok(err)
+	testkit.OK(r, err)
 	return f.ID
 }
 
 func (r *rig) step() contract.Step {
 	r.Helper()
 	step, err := r.leases.Step(r.Context(), r.id)
-	r.ok(err)
+	testkit.OK(r, err)
 	return step
 }
 
 // woken claims the wake-ups that are due, and reports whether the lease's is among them.
 func (r *rig) woken() bool {
 	due, err := r.store.ClaimWakeups(r.Context(), r.now(), store.Forever, 100)
-	r.ok(err)
+	testkit.OK(r, err)
 	for _, w := range due {
 		if w.Kind == contract.Lease && w.ID == r.id {
 			return true
@@ -159,13 +144,13 @@ func (r *rig) woken() bool {
 func (r *rig) check() {
 	r.Helper()
 	_, err := r.checker.Check(r.Context(), contract.CheckInput{FeedID: r.id, ID: store.NewID()})
-	r.ok(err)
+	testkit.OK(r, err)
 }
 
 func (r *rig) stored() store.Feed {
 	r.Helper()
 	f, err := r.store.Feed(r.Context(), r.id, r.now())
-	r.ok(err)
+	testkit.OK(r, err)
 	return f
 }
 
@@ -174,7 +159,7 @@ func (r *rig) delivering() bool { return feeds.ScheduleOf(new(r.stored()), r.now
 func (r *rig) lease() *store.Lease {
 	r.Helper()
 	l, err := r.store.Lease(r.Context(), r.id)
-	r.ok(err)
+	testkit.OK(r, err)
 	return &l
 }
 
@@ -188,7 +173,7 @@ func (r *rig) atHub() []publisher.Subscription { return r.hub.Subscriptions(r.fe
 func (r *rig) entries(feedID string) int {
 	r.Helper()
 	entries, _, err := r.store.Log(r.Context(), store.LogFilter{Feed: feedID, Limit: 1000})
-	r.ok(err)
+	testkit.OK(r, err)
 	return len(entries)
 }
 

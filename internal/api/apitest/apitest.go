@@ -23,6 +23,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/icons"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 // Token is the API token of every Server.
@@ -45,15 +46,15 @@ type Server struct {
 func Start(t testing.TB, st *store.Store, options ...func(*api.Deps)) *Server {
 	t.Helper()
 	site, err := publisher.Start("127.0.0.1")
-	Must(t, err)
+	testkit.OK(t, err)
 	t.Cleanup(site.Close)
-	Must(t, st.PutDomain(t.Context(), "127.0.0.1", store.DomainChange{RequestsPerSecond: new(1000.0)}))
+	testkit.OK(t, st.PutDomain(t.Context(), "127.0.0.1", store.DomainChange{RequestsPerSecond: new(1000.0)}))
 	bot := botauth.New(st, time.Now)
-	Must(t, bot.Configure(t.Context(), store.BotProfile{Name: botauth.DefaultName}))
+	testkit.OK(t, bot.Configure(t.Context(), store.BotProfile{Name: botauth.DefaultName}))
 	door, err := fetch.New(fetch.Config{
 		Store: st, Identity: bot, LoopbackOnly: true, AllowNets: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")},
 	})
-	Must(t, err)
+	testkit.OK(t, err)
 	t.Cleanup(door.Close)
 
 	log := slog.New(slog.DiscardHandler)
@@ -95,16 +96,8 @@ func (s *Server) Check(feedID string) {
 	s.t.Helper()
 	for in := (&contract.CheckInput{FeedID: feedID, ID: store.NewID()}); in != nil; {
 		result, err := s.checker.Check(s.t.Context(), *in)
-		Must(s.t, err)
+		testkit.OK(s.t, err)
 		in = result.Again
-	}
-}
-
-// Must ends a test at an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
