@@ -1,0 +1,45 @@
+package feeds_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tidings-fetch/tidings/internal/feeds"
+	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/testkit"
+)
+
+func TestRetryAfterOfARefusedAddHoldsLaterAddsAndImports(t *testing.T) {
+	for _, status := range []int{429, 503} {
+		onBoth(t, func(t *testing.T, r *rig) {
+			feed := r.Site.Feed("/feed", publisher.Channel{}, r.Site.Post(1))
+			r.Site.Handle("/feed", publisher.Sequence(publisher.Status(status, "Retry-After", "7200"), feed))
+			for range 2 {
+				_, err := r.Subscribe(r.Ctx, "ann", feed.URL())
+				testkit.Same(t, "refusal", codeOf(err), feeds.Unreachable)
+				r.skip(31 * time.Minute) // in all, past the longest hold on a site
+			}
+			r.OK(r.Store.PruneNetwork(r.Ctx, r.Now()))
+			_, err := r.Subscribe(r.Ctx, "ann", feed.URL())
+			testkit.Same(t, "refusal after an hour", codeOf(err), feeds.Unreachable)
+			testkit.Must(r.Import(r.Ctx, "bob", []byte(feed.URL())))
+			r.refresh(testkit.Must(r.Store.FeedID(r.Ctx, feed.URL())))
+			testkit.Same(t, "requests during the pause", len(r.asked()), 1)
+
+			r.skip(time.Hour)
+			r.Follow(feed.URL(), "ann")
+			testkit.Same(t, "requests after it", len(r.asked()), 2)
+		})
+	}
+}
+
+func TestRetryAfterOfARefusedAddHoldsTheChecksOfAnImportedFeed(t *testing.T) {
+	onBoth(t, func(t *testing.T, r *rig) {
+		url := r.Site.Handle("/feed", publisher.Status(503, "Retry-After", "7200"))
+		testkit.Must(r.Import(r.Ctx, "bob", []byte(url)))
+		_, err := r.Subscribe(r.Ctx, "ann", url)
+		testkit.Same(t, "refusal", codeOf(err), feeds.Unreachable)
+		next := r.state(testkit.Must(r.Store.FeedID(r.Ctx, url))).Schedule.NextCheckAt
+		testkit.Same(t, "wait for the first check", next.Sub(r.Now()).Round(time.Hour), 2*time.Hour)
+	})
+}
