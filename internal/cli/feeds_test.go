@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidings-fetch/tidings/internal/api/apitest"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -39,6 +39,17 @@ func TestAFeedIsNamedByItsIDOrURL(t *testing.T) {
 	shows(t, s.ok("list", "--json"), "[]")
 }
 
+func TestPurgingAFeedThatMovedSparesTheOneThatItMovedOnto(t *testing.T) {
+	s := newShell(t)
+	old := s.add(s.Feed("/old", "Old", 1).URL())
+	s.add(s.Feed("/new", "Popular", 1).URL())
+	url := s.Site.Handle("/old", publisher.Redirect(301, "/new"))
+	s.Check(old)
+	s.fails(old, "purge", url)
+	shows(t, s.ok("purge", old), "old entries", "Popular")
+	shows(t, s.ok("list"), "Popular")
+}
+
 func TestAddGoesOnPastAURLThatIsRefused(t *testing.T) {
 	s := newShell(t)
 	stdout, stderr := s.start("add", s.Site.URL("/missing"), s.Feed("/feed", "News", 1).URL()).ends(t, 1)
@@ -52,7 +63,7 @@ func TestAFeedsTextStaysTextInTheTerminal(t *testing.T) {
 	post := publisher.Entry{GUID: "1", Title: "Post\u009b2J\u202e", HTML: "Text\u009b2J\u202e"}
 	id := s.add(s.Site.Feed("/feed", publisher.Channel{}, post).URL())
 	// Written past the parser, which has defences of its own.
-	apitest.Must(t, s.Store.Write(t.Context(), func(tx *store.Tx) error {
+	testkit.OK(t, s.Store.Write(t.Context(), func(tx *store.Tx) error {
 		return tx.SaveProfile(t.Context(), id, store.Profile{Title: hostile, SiteURL: hostile})
 	}))
 	for _, command := range []string{"list", "show " + id, "entries", "boost " + id, "refresh " + id, "list --json", "entries --json", "remove " + id} {

@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
 	"github.com/tidings-fetch/tidings/internal/feedurl"
@@ -66,12 +68,24 @@ func (c *removeCmd) Run(ctx context.Context, g *Globals) error {
 type purgeCmd struct{ FeedArg }
 
 func (c *purgeCmd) Run(ctx context.Context, g *Globals) error {
-	id, err := ownID(ctx, g, c.Feed)
+	feed, err := findFeed(ctx, g, c.Feed)
 	if err != nil {
 		return err
 	}
+	id := strings.TrimSpace(c.Feed)
+	if !isFeedID(id) {
+		// Or purging a feed that redirects to a popular one would take that from all its readers.
+		if url, _ := feedurl.Normalize(id); url != feed.URL && len(feed.MergedIDs) > 0 {
+			return fmt.Errorf("%s now leads to %s; give its id, %s, or the id of a feed that moved onto it: %s",
+				feedurl.Display(url), nameOf(feed), feed.ID, strings.Join(feed.MergedIDs, ", "))
+		}
+		id = feed.ID
+	}
 	if err := remove(ctx, g, apiPath("feeds", id), listHint); err != nil {
 		return err
+	}
+	if id != feed.ID {
+		return g.say("Purged the old entries of %s; %s, which it moved onto, stays", id, nameOf(feed))
 	}
 	return g.say("Purged %s with its entries and subscriptions", id)
 }
