@@ -42,6 +42,12 @@ func TestEachFailureIsOneLineThatSaysWhatToDo(t *testing.T) {
 	s.fails("TIDINGS_TOKEN", "list", "--server", s.URL)
 }
 
+func TestAWorkerSaysThatItIgnoresTheSettingsOfTheFleet(t *testing.T) {
+	s := shell{t: t, data: datadir.Dir(t.TempDir())} // with no store it stops before it dials anything
+	_, stderr := s.start("worker", "--bot-name", "Other", "--keep", "90d").ends(t, 1)
+	shows(t, stderr, "a worker ignores", "there is no store")
+}
+
 func TestFlagsComeFromTheEnvironmentToo(t *testing.T) {
 	s := newShell(t)
 	s.data = datadir.Dir(t.TempDir())

@@ -68,6 +68,12 @@ type workerCmd struct {
 	Listen    string          `placeholder:"ADDR" help:"Where to serve /healthz and /metrics. Off by default."`
 	Drain     time.Duration   `default:"25s" help:"How long running checks may take to finish after SIGTERM."`
 	LogFormat string          `default:"json" enum:"text,json" help:"text or json."`
+
+	// These let a worker start with the flags of serve. The store has the identity, and serve does the pruning.
+	PublicURL string `name:"public-url" hidden:""`
+	Contact   string `hidden:""`
+	BotName   string `hidden:""`
+	Keep      string `hidden:""`
 }
 
 // Run returns when the process is told to stop and has drained.
@@ -77,5 +83,8 @@ func (c *workerCmd) Run(ctx context.Context, g *Globals) error {
 		return err
 	}
 	config.Listen, config.Drain = c.Listen, c.Drain
+	if c.PublicURL+c.Contact+c.BotName+c.Keep != "" {
+		config.Log.Info("a worker ignores --public-url, --contact, --bot-name and --keep; those of serve hold for the fleet")
+	}
 	return server.Work(ctx, config)
 }
