@@ -26,6 +26,7 @@ type Browser struct {
 	mu      sync.Mutex
 	process context.Context
 	stop    func()
+	closed  bool
 }
 
 // New starts the Chromium at path, or with "" the one on PATH. Close it.
@@ -56,16 +57,20 @@ func find(path string) (string, error) {
 	return "", ErrNotFound
 }
 
-// Close ends Chromium.
+// Close ends Chromium for good: a check that comes late must not start one that nobody would end.
 func (b *Browser) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.closed = true
 	b.stop()
 }
 
 func (b *Browser) running() (context.Context, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.closed {
+		return nil, errors.New("the browser is closed")
+	}
 	if b.process != nil && b.process.Err() == nil {
 		return b.process, nil
 	}

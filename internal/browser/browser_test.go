@@ -172,7 +172,7 @@ func TestBrowser(t *testing.T) {
 		s := newSite(t)
 		wantCode(t, s.request("a.test", "/feed", `(function again() { fetch("/more").then(again) })()`), fetch.TooLarge)
 		defer func(usual time.Duration) { b.patience = usual }(b.patience)
-		b.patience = 2 * time.Second
+		b.patience = 5 * time.Second
 		if resp, err := b.Do(t.Context(), s.request("a.test", "/feed", "for (;;);")); err != nil || resp.Status != 403 || !resp.Challenge {
 			t.Errorf("%+v, %v", resp, err)
 		}
@@ -184,6 +184,13 @@ func TestBrowser(t *testing.T) {
 		}
 		<-b.process.Done()
 		wantFeed(t, newSite(t).request("a.test", "/feed", solve))
+	})
+
+	t.Run("starts no Chromium once it is closed", func(t *testing.T) {
+		b.Close()
+		if _, err := b.Do(t.Context(), newSite(t).request("a.test", "/feed", solve)); err == nil || b.process.Err() == nil {
+			t.Errorf("a late check got %v, and Chromium's state is %v", err, b.process.Err())
+		}
 	})
 }
 

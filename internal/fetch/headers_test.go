@@ -88,3 +88,11 @@ func TestChallengesAreToldFromPagesAndFeeds(t *testing.T) {
 		t.Error("the header was missed")
 	}
 }
+
+func TestAStatusWithoutANameIsOnlyItsNumber(t *testing.T) {
+	for status, want := range map[int]string{404: "404 Not Found", 522: "522"} {
+		if got := (&Response{Status: status}).StatusLine(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
