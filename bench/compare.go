@@ -25,6 +25,7 @@ func (c *compare) Run(l *lab) error {
 	if err != nil {
 		return err
 	}
+	defer fmt.Printf("peak memory of Tidings: %d MB\n", server.PeakMemory()>>20)
 	if c.Miniflux != "" {
 		m, err := startMiniflux(l, c.Miniflux)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -19,6 +20,7 @@ var commands struct {
 	Compare    compare    `cmd:"" default:"withargs" help:"CPU per add and per check, beside Miniflux and a bare Temporal loop."`
 	Fleet      fleet      `cmd:"" help:"The cost of a check on PostgreSQL with a separate worker."`
 	Scale      scale      `cmd:"" help:"Import many feeds, then hold a rate of timer-driven checks."`
+	Disk       disk       `cmd:"" help:"The growth of the data, with Temporal's retention and with a very short one."`
 	Pace       pace       `cmd:"" help:"Lateness beside a slow host and hosts that never answer."`
 	Thumbnails thumbnails `cmd:"" help:"CPU per thumbnail."`
 	Push       push       `cmd:"" help:"The time from a hub's push to the log and to a webhook."`
@@ -75,9 +77,26 @@ func (l *lab) serve(args ...string) (*rig.Serve, error) {
 func (l *lab) start(s *rig.Serve, args ...string) error {
 	err := s.Start(append(args, "--public-url", s.URL)...)
 	if s.Process != nil {
-		l.cleanup(s.Kill)
+		process := s.Process
+		l.cleanup(func() {
+			process.Kill()
+			if process == s.Process {
+				showComplaints(process)
+			}
+		})
 	}
 	return err
+}
+
+// showComplaints repeats the first of a server's log records, since a figure taken amid errors is suspect.
+func showComplaints(p *rig.Process) {
+	shown := 0
+	for line := range strings.Lines(p.Output()) {
+		if strings.HasPrefix(line, "time=") && shown < 10 {
+			fmt.Fprint(os.Stderr, line)
+			shown++
+		}
+	}
 }
 
 // origins gives the publisher n more addresses, each of which is a site of its own.

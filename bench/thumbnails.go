@@ -76,4 +76,3 @@ func (b *thumbnails) Run(l *lab) error {
 		with, needless, len(page)/1000, without-with)
 	return nil
 }
-

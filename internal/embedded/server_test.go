@@ -159,8 +159,6 @@ func TestDataIsRebuiltOnlyWhenItDoesNotFit(t *testing.T) {
 
 func TestClosedRunsLeaveNoRowsAfterRetention(t *testing.T) {
 	shorter := maps.Clone(settings)
-	shorter[dynamicconfig.NamespaceMinRetentionLocal.Key()] = time.Second
-	shorter[dynamicconfig.RetentionTimerJitterDuration.Key()] = time.Millisecond
 	shorter[dynamicconfig.NamespaceCacheRefreshInterval.Key()] = 10 * time.Millisecond
 	usual := settings
 	settings = shorter

@@ -91,6 +91,10 @@ var settings = dc.StaticClient{
 	// The framework under standalone activities and Nexus adds a tree to every workflow's state.
 	dc.EnableChasm.Key(): false,
 
+	// The operator may shorten the retention at will, and one small server has no load to spread.
+	dc.NamespaceMinRetentionLocal.Key():   time.Second,
+	dc.RetentionTimerJitterDuration.Key(): time.Second,
+
 	// There is no system worker, so history closes a parent's children itself.
 	dc.EnableParentClosePolicyWorker.Key(): false,
 }
