@@ -16,21 +16,24 @@ import (
 
 const delay60 = "User-agent: *\nCrawl-delay: 600"
 
+// margin is what a long gap is lengthened by.
+const margin = 250 * time.Millisecond
+
 func TestWaitersOfAllWorkersShareOneQueue(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, st *store.Store) {
 		r := newRig(t, func(c *Config) { c.Store = st })
 		r.serve("a.test/robots.txt", 200, delay60)
 		r.get(Check, "a.test/feed")
-		first := r.wantHeld(errOf(r.worker().Do(t.Context(), Request{URL: r.url("a.test/feed")})), time.Minute)
-		second := r.wantHeld(errOf(r.try(Check, "a.test/feed")), 121200*time.Millisecond)
+		first := r.wantHeld(errOf(r.worker().Do(t.Context(), Request{URL: r.url("a.test/feed")})), time.Minute+margin)
+		second := r.wantHeld(errOf(r.try(Check, "a.test/feed")), 121700*time.Millisecond)
 		if !strings.Contains(first.Reason, "crawl-delay of 60 s") {
 			t.Errorf("reason: %s", first.Reason)
 		}
 		r.get(Check, "www.a.test/sibling")
-		r.pass(time.Minute)
-		r.wantHeld(errOf(r.try(Check, "a.test/newcomer")), 122400*time.Millisecond)
+		r.pass(time.Minute + margin)
+		r.wantHeld(errOf(r.try(Check, "a.test/newcomer")), 122900*time.Millisecond)
 		r.must(r.do(Request{URL: r.url("a.test/feed"), Turn: first.Until}))
-		r.pass(61200 * time.Millisecond)
+		r.pass(61450 * time.Millisecond)
 		r.must(r.do(Request{URL: r.url("a.test/feed"), Turn: second.Until}))
 		r.wantSeen("/feed", 3)
 	})
@@ -85,7 +88,7 @@ func TestShortWaitsHappenInPlaceAtTheUsualRate(t *testing.T) {
 func TestANewRateReplacesTheQueue(t *testing.T) {
 	r := newRig(t)
 	r.put("a.test", store.DomainChange{RequestsPerSecond: new(0.01)})
-	h := r.wantHeld(errOf(r.try(Check, "www.a.test/feed")), 100*time.Second) // robots.txt took the first turn
+	h := r.wantHeld(errOf(r.try(Check, "www.a.test/feed")), 100*time.Second+margin) // robots.txt took the first turn
 	if err := r.store.DeleteDomain(t.Context(), "a.test"); err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +142,7 @@ func TestHopsOnOneHostShareATurn(t *testing.T) {
 	r.serve("/3", 302, "", "Location", r.url("a.test/4"))
 	r.get(Check, "a.test/1")
 	r.wantSeen("/4", 1)
-	r.wantHeld(errOf(r.try(Check, "b.test/feed")), time.Minute)
+	r.wantHeld(errOf(r.try(Check, "b.test/feed")), time.Minute+margin)
 }
 
 func TestARedirectThatMustWaitGoesOnWhereItStopped(t *testing.T) {
@@ -148,8 +151,8 @@ func TestARedirectThatMustWaitGoesOnWhereItStopped(t *testing.T) {
 	r.serve("/old", 301, "", "Location", r.url("b.test/new"))
 	r.get(Check, "b.test/other")
 	r.pass(30 * time.Second)
-	h := r.wantHeld(errOf(r.try(Check, "a.test/old")), 30*time.Second)
-	r.pass(30 * time.Second) // a.test is still closed
+	h := r.wantHeld(errOf(r.try(Check, "a.test/old")), 30*time.Second+margin)
+	r.pass(30*time.Second + margin) // a.test is still closed
 	resp := r.must(r.worker().Do(t.Context(), Request{URL: r.url("a.test/old"), Turn: h.Until}))
 	if resp.MovedTo != r.url("b.test/new") {
 		t.Errorf("moved to %q", resp.MovedTo)
@@ -172,10 +175,10 @@ func TestAPageLeavesTheTurnToAFeedThatIsAboutToBeDue(t *testing.T) {
 		}); err != nil {
 			t.Fatal(err)
 		}
-		h := r.wantHeld(errOf(r.try(Page, "a.test/page")), 71200*time.Millisecond)
+		h := r.wantHeld(errOf(r.try(Page, "a.test/page")), 71450*time.Millisecond)
 		r.pass(10 * time.Second)
 		r.get(Check, "a.test/feed")
-		r.pass(61200 * time.Millisecond)
+		r.pass(61450 * time.Millisecond)
 		r.must(r.do(Request{Kind: Page, URL: r.url("a.test/page"), Turn: h.Until}))
 	})
 }

@@ -58,7 +58,7 @@ func TestEachKindObeysItsOwnRules(t *testing.T) {
 
 			r.must(r.do(Request{Kind: row.kind, URL: r.url("slow.test/first"), Subscribers: 3}))
 			if _, err := r.try(row.kind, "slow.test/second"); row.waits {
-				r.wantHeld(err, 30*time.Second)
+				r.wantHeld(err, 30*time.Second+margin)
 				r.wantSeen("/second", 0)
 			} else {
 				r.wantSeen("/second", 1)

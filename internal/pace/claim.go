@@ -81,9 +81,9 @@ func (s *Site) Claim(host *Gate, c Claim) Decision {
 }
 
 func (s *Site) grant(host *Gate, c Claim) {
-	s.Next = c.Now + c.Gap
+	s.Next = c.Now + withMargin(c.Gap)
 	if c.CrawlDelay > 0 {
-		host.Next = c.Now + c.CrawlDelay
+		host.Next = c.Now + withMargin(c.CrawlDelay)
 	}
 	s.Flying = append(s.Flying, Slot{c.ID, c.Lane, c.Robots, c.Now, c.Now + Lease.Milliseconds()})
 	s.Traffic.count(c.Now)

@@ -27,7 +27,7 @@ func TestAWaiterWokenEarlyKeepsItsTicket(t *testing.T) {
 	first := s.Claim(&host, claim)
 	second := s.Claim(&host, claim)
 	claim.Now, claim.Ticket = epoch+5000, first.Until
-	if again := s.Claim(&host, claim); again.Until != epoch+60_000 || second.Until != epoch+121_200 {
+	if again := s.Claim(&host, claim); again.Until != epoch+60_250 || second.Until != epoch+121_700 {
 		t.Errorf("first %+v, then %+v; second %+v", first, again, second)
 	}
 }
@@ -38,7 +38,7 @@ func TestOneHostsCrawlDelayQueueDoesNotHoldItsSiblings(t *testing.T) {
 	for range 100 {
 		s.Claim(&host, Claim{Now: epoch, Gap: 200, CrawlDelay: 60_000})
 	}
-	if d := s.Claim(new(Gate), Claim{Now: epoch + 200, Gap: 200}); !d.Go {
+	if d := s.Claim(new(Gate), Claim{Now: epoch + 210, Gap: 200}); !d.Go {
 		t.Errorf("%+v", d)
 	}
 }

@@ -18,8 +18,12 @@ func (q queue) clear(c Claim) bool {
 	return q.Tail[c.Lane] <= c.Now || c.Now > q.Next+2*q.spacing+ShortWait.Milliseconds()
 }
 
+// withMargin keeps the gap at the publisher's end too, where a request that first had to connect arrives
+// later after its turn than the next.
+func withMargin(gap Millis) Millis { return gap + min(gap/20, 250) }
+
 // withSlack lets a queue catch up after a waiter that came late.
-func withSlack(gap Millis) Millis { return gap + gap/50 }
+func withSlack(gap Millis) Millis { return withMargin(gap) + gap/50 }
 
 // spacing is the distance between the site's tickets: its rate, or what its slots get through if that is less.
 func (s *Site) spacing(c Claim) Millis {

@@ -130,10 +130,10 @@ func TestTicketsThatWentStaleInADowntimeAreRequeuedOnce(t *testing.T) {
 	w := world{gap: 200, took: constant(50)}
 	w.late = constant(0)
 	for i := range Millis(1000) {
-		w.at(epoch+hour, func() { w.claim(Feeds, epoch+i*204, 0) })
+		w.at(epoch+hour, func() { w.claim(Feeds, epoch+i*214, 0) })
 	}
 	w.run(t)
-	if w.wakeups > 1000 || w.now > epoch+hour+210_000 {
+	if w.wakeups > 1000 || w.now > epoch+hour+220_000 {
 		t.Errorf("%d wake-ups and %d ms for 1000 waiters", w.wakeups, w.now-epoch-hour)
 	}
 }
