@@ -151,11 +151,11 @@ func (r *rig) wantFailure(err error, code Code, words string) {
 	}
 }
 
-func (r *rig) wantHeld(err error, wait time.Duration) *Held {
+func (r *rig) wantHeld(err error, wait time.Duration) Held {
 	r.t.Helper()
 	h, ok := errors.AsType[*Held](err)
 	if !ok || h.Until.Sub(r.now()) != wait {
 		r.t.Fatalf("got %v at %v, want a wait of %v", err, r.now(), wait)
 	}
-	return h
+	return *h
 }

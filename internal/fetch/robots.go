@@ -102,7 +102,6 @@ func (c *Client) refreshRobots(ctx context.Context, key robotsKey, host string) 
 	}
 	visit := c.newVisit(Request{URL: key.origin + "/robots.txt"}, robotsPolicy, c.limits.robots())
 	resp, err := visit.follow(ctx)
-	defer resp.Close()
 
 	now := c.now()
 	next := store.RobotsFile{Origin: key.origin, Host: host, FetchedAt: now, ExpiresAt: now.Add(RobotsRetry)}
@@ -111,6 +110,7 @@ func (c *Client) refreshRobots(ctx context.Context, key robotsKey, host string) 
 	} else if err != nil {
 		return nil, err // the origin was never asked, so there is nothing to remember
 	} else {
+		defer resp.Close()
 		next.Status = resp.Status
 	}
 	switch {

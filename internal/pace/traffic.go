@@ -1,9 +1,8 @@
 package pace
 
-const (
-	hour      Millis = 3600_000
-	hoursKept        = 24
-)
+const hour Millis = 3600_000
+
+const hoursKept = 24
 
 // Traffic counts a site's turns by the clock hour, for a day.
 type Traffic struct {

@@ -59,10 +59,10 @@ func (f *Finder) Step(ctx context.Context, id string) (contract.Step, error) {
 	}
 
 	resp, err := f.Door.Do(ctx, fetch.Request{Kind: fetch.Page, URL: page.URL, Turn: page.NextAt, OwnRetry: page.Tries > 0})
-	defer resp.Close()
 	var got outcome
 	switch err := err.(type) {
 	case nil:
+		defer resp.Close()
 		got = judge(resp, f.Now())
 	case *fetch.Held:
 		return f.postpone(ctx, page, err.Until, "held: "+err.Reason)

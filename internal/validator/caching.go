@@ -51,7 +51,9 @@ func (in *inspection) secondLook(ctx context.Context, first *fetch.Response) err
 func (in *inspection) askAgain(ctx context.Context, req fetch.Request, conditional bool, sent http.Header) (*parse.Document, error) {
 	second, caching := exchange{door: in.Door}, in.report.Caching
 	visit, err := feeds.VisitURL(ctx, &second, req, false)
-	defer visit.Response.Close()
+	if err == nil {
+		defer visit.Response.Close()
+	}
 	refusal, refused := errors.AsType[*feeds.Refusal](err)
 	switch {
 	case conditional && second.resp != nil && second.resp.Status == http.StatusNotModified:
