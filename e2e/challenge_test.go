@@ -13,6 +13,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -93,7 +94,7 @@ func TestBrowserPassesAChallengeUnderTheSameRules(t *testing.T) {
 		site := startSite(t, "127.0.0.4")
 		source := site.Feed(followedPath, publisher.Channel{}, site.Post(1))
 		imported := f.importURLs(site.Handle(followedPath, publisher.Challenge(status, source)))
-		eventually(t, "the first check", func() bool { return f.pending(imported) == 0 })
+		testkit.Eventually(t, "the first check", func() bool { return f.pending(imported) == 0 })
 		if check(t, f.Get("/v1/imports/"+imported.ID, &imported)); imported.Failed > 0 {
 			t.Errorf("a feed behind a challenge sent with %d was not imported: %s", status, view.Value(imported.Items[0].Error))
 		}
@@ -111,11 +112,11 @@ func TestKilledBrowserWorkerHangsNothing(t *testing.T) {
 	before := len(f.checks(p.ID))
 	p.answer(publisher.Refuse(publisher.Hang(), addressA, addressB))
 	f.askRefresh(p.ID)
-	eventually(t, "the browser's request", func() bool { return slices.Contains(p.askedFrom(), browserAddress) })
+	testkit.Eventually(t, "the browser's request", func() bool { return slices.Contains(p.askedFrom(), browserAddress) })
 	browser.Kill()
 	killed := time.Now()
 
-	eventually(t, "the check to end", func() bool { return len(f.checks(p.ID)) > before })
+	testkit.Eventually(t, "the check to end", func() bool { return len(f.checks(p.ID)) > before })
 	t.Logf("the check ended %s after the kill", time.Since(killed).Round(100*time.Millisecond))
 	f.awaitTimer(p.WorkflowID)
 	if checks := f.checks(p.ID); len(checks) != before+1 || view.Value(checks[0].Status) != http.StatusForbidden {

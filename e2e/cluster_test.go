@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -132,7 +133,7 @@ func (f *fleet) stall(p *followed) (release func()) {
 		}
 	}), p.source))
 	f.askRefresh(p.ID)
-	eventually(f.t, "a request for the feed", func() bool { return len(p.askedFrom()) > 0 })
+	testkit.Eventually(f.t, "a request for the feed", func() bool { return len(p.askedFrom()) > 0 })
 	return sync.OnceFunc(func() { close(released) })
 }
 
@@ -143,7 +144,7 @@ func (f *fleet) askRefresh(id string) {
 
 func (f *fleet) awaitEntries(p *followed) {
 	f.t.Helper()
-	eventually(f.t, "all entries of "+p.URL, func() bool { return len(f.entries("feed="+p.ID)) == len(p.source.Entries()) })
+	testkit.Eventually(f.t, "all entries of "+p.URL, func() bool { return len(f.entries("feed="+p.ID)) == len(p.source.Entries()) })
 }
 
 func (f *fleet) importURLs(urls ...string) (imported view.Import) {
@@ -175,7 +176,7 @@ func (f *fleet) events(workflowID string) map[enumspb.EventType]int {
 // awaitTimer waits until a workflow is running, and asleep on one timer.
 func (f *fleet) awaitTimer(workflowID string) {
 	f.t.Helper()
-	eventually(f.t, "the timer of "+workflowID, func() bool {
+	testkit.Eventually(f.t, "the timer of "+workflowID, func() bool {
 		n := f.events(workflowID)
 		if n[enumspb.EVENT_TYPE_TIMER_STARTED]-n[enumspb.EVENT_TYPE_TIMER_FIRED]-n[enumspb.EVENT_TYPE_TIMER_CANCELED] != 1 {
 			return false

@@ -58,7 +58,7 @@ func TestRealFeedsGoInThroughServeAndComeOutOfEntries(t *testing.T) {
 	s := serve(t, file)
 
 	var page view.FeedPage
-	eventually(t, "every first check", func() bool {
+	testkit.Eventually(t, "every first check", func() bool {
 		check(t, s.Get("/v1/feeds?limit=1000", &page))
 		return len(page.Feeds) == len(wanted) && !slices.ContainsFunc(page.Feeds, func(f view.Feed) bool { return f.LastCheckedAt == nil })
 	})
@@ -72,7 +72,7 @@ func TestRealFeedsGoInThroughServeAndComeOutOfEntries(t *testing.T) {
 			t.Errorf("%s: %d entries, want %d; error %q", names[feed.URL], got[feed.ID], wanted[feed.URL], view.Value(feed.LastError))
 		}
 	}
-	eventually(t, "a line for each entry", func() bool { return strings.Count(s.Output(), " new    ") == len(entries) })
+	testkit.Eventually(t, "a line for each entry", func() bool { return strings.Count(s.Output(), " new    ") == len(entries) })
 	t.Logf("%d feeds, %d entries", len(wanted), len(entries))
 }
 

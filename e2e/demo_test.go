@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -24,18 +25,18 @@ func TestTheDemoShowsEverything(t *testing.T) {
 		"pushed":     func(f view.Feed) bool { return f.Schedule.Push },
 		"with icon":  func(f view.Feed) bool { return f.IconURL != nil },
 	} {
-		eventually(t, "a feed that is "+what, func() bool {
+		testkit.Eventually(t, "a feed that is "+what, func() bool {
 			var page view.FeedPage
 			check(t, s.Get("/v1/feeds", &page))
 			return slices.ContainsFunc(page.Feeds, is)
 		})
 	}
-	eventually(t, "the webhook", func() bool { return strings.Contains(s.Output(), "the demo's app took") })
+	testkit.Eventually(t, "the webhook", func() bool { return strings.Contains(s.Output(), "the demo's app took") })
 	if catalogue := s.run("catalog", "list", "--demo"); strings.Count(catalogue, "\n") < 3 {
 		t.Errorf("the catalogue holds:\n%s", catalogue)
 	}
 	c := s.temporal()
-	eventually(t, "a thumbnail on its third try", func() bool {
+	testkit.Eventually(t, "a thumbnail on its third try", func() bool {
 		query := &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowType = 'Thumbnail' AND ExecutionStatus = 'Completed'"}
 		for _, run := range must(c.ListWorkflow(t.Context(), query))(t).GetExecutions() {
 			story := fmt.Sprint(history(t, c, run.GetExecution().GetWorkflowId()))

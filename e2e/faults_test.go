@@ -21,6 +21,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -117,7 +118,7 @@ func (r *faultRun) subscribe(feeds int) {
 	imported := r.importURLs(urls...)
 	for left := feeds; left > 0; time.Sleep(250 * time.Millisecond) {
 		was := left
-		eventually(r.t, "more first checks", func() bool { left = r.pending(imported); return left < was })
+		testkit.Eventually(r.t, "more first checks", func() bool { left = r.pending(imported); return left < was })
 	}
 	for _, url := range urls {
 		var page view.FeedPage
@@ -174,7 +175,7 @@ func (r *faultRun) consume(ctx context.Context) (entries []view.Entry) {
 func (r *faultRun) awaitConsumer(entries int64) {
 	r.t.Helper()
 	for got := r.consumed.Load(); got < entries; got = r.consumed.Load() {
-		eventually(r.t, fmt.Sprintf("entry %d of %d", got+1, entries), func() bool { return r.consumed.Load() > got })
+		testkit.Eventually(r.t, fmt.Sprintf("entry %d of %d", got+1, entries), func() bool { return r.consumed.Load() > got })
 	}
 }
 
@@ -185,7 +186,7 @@ func (r *faultRun) killWorker(address string, meanwhile func()) {
 		})
 	}
 	var cutOff publisher.Requests
-	eventually(r.t, "a request from "+address, func() bool { cutOff = open(); return len(cutOff) > 0 })
+	testkit.Eventually(r.t, "a request from "+address, func() bool { cutOff = open(); return len(cutOff) > 0 })
 	r.workers[address].Kill()
 	for _, q := range cutOff {
 		q.Done = time.Now()
@@ -286,7 +287,7 @@ func TestRefreshSurvivesAWorkerThatDiedAfterStoringACheck(t *testing.T) {
 		worker.Kill()
 	}))
 	p.source.Publish(p.site.Post(3))
-	eventually(t, "the API to reach Temporal", func() bool { return f.Call(http.MethodPost, "/v1/feeds/"+p.ID+"/refresh", nil, nil) == nil })
+	testkit.Eventually(t, "the API to reach Temporal", func() bool { return f.Call(http.MethodPost, "/v1/feeds/"+p.ID+"/refresh", nil, nil) == nil })
 	f.startWorker(addressB)
 	f.awaitEntries(p)
 }
@@ -300,7 +301,7 @@ func TestWorkerThatVanishesInATransactionStopsNoOther(t *testing.T) {
 	conn := must(pgx.Connect(t.Context(), f.database()))(t)
 	must(conn.Exec(t.Context(), `BEGIN; SELECT FROM log_head FOR UPDATE`))(t)
 	f.stall(p)()
-	eventually(t, "the worker to wait for the lock", func() bool {
+	testkit.Eventually(t, "the worker to wait for the lock", func() bool {
 		return must(f.postgres.Number(`SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'`))(t) > 0
 	})
 	check(t, vanishing.Freeze())

@@ -17,6 +17,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -53,17 +54,17 @@ func TestFleetSendsFromListedAddressesAtOnePace(t *testing.T) {
 		urls = append(urls, site.Feed(fmt.Sprintf("/%d.xml", i), publisher.Channel{}, site.Post(1)).URL())
 	}
 	imported := f.importURLs(urls...)
-	eventually(t, "the first checks", func() bool { return f.pending(imported) == 0 })
+	testkit.Eventually(t, "the first checks", func() bool { return f.pending(imported) == 0 })
 	post := site.Post(2)
 	post.Image, post.Link = "", site.Handle("/article", publisher.Article("Post", site.URL("/cover.png")))
 	illustrated.Publish(post)
 	f.run("refresh", illustrated.URL())
-	eventually(t, "the preview", func() bool {
+	testkit.Eventually(t, "the preview", func() bool {
 		var preview view.Preview
 		check(t, f.Get("/v1/catalog/"+listed.Feed.ID+"/preview", &preview))
 		return len(preview.Entries) == 1
 	})
-	eventually(t, "the thumbnail", func() bool {
+	testkit.Eventually(t, "the thumbnail", func() bool {
 		return slices.ContainsFunc(f.entries(""), func(e view.Entry) bool { return view.Value(e.ImageURL) == site.URL("/cover.png") })
 	})
 
@@ -103,8 +104,8 @@ func TestAddressIsListedUntilItIsRetired(t *testing.T) {
 	if got := f.published(); !slices.Contains(got, behindNAT) {
 		t.Errorf("after its worker stopped, the list is %v", got)
 	}
-	eventually(t, "the address to be retired", func() bool { return f.Client("egress", "retire", behindNAT).Run() == nil })
-	eventually(t, "the list to shrink", func() bool { return slices.Equal(f.published(), []string{addressA}) })
+	testkit.Eventually(t, "the address to be retired", func() bool { return f.Client("egress", "retire", behindNAT).Run() == nil })
+	testkit.Eventually(t, "the list to shrink", func() bool { return slices.Equal(f.published(), []string{addressA}) })
 }
 
 func TestWorkerRefusesToStart(t *testing.T) {
@@ -138,7 +139,7 @@ func TestSIGTERMLetsRunningChecksFinish(t *testing.T) {
 	releaseQuick, releaseSlow := f.stall(quick), f.stall(slow)
 	stopped := make(chan error, 1)
 	go func() { stopped <- worker.Stop(syscall.SIGTERM) }()
-	eventually(t, "the worker to drain", func() bool { return strings.Contains(worker.Output(), `"draining"`) })
+	testkit.Eventually(t, "the worker to drain", func() bool { return strings.Contains(worker.Output(), `"draining"`) })
 	time.Sleep(time.Second) // for a worker that does not wait to be gone
 	releaseQuick()
 	releaseSlow()
@@ -185,7 +186,7 @@ func TestFleetShowsItsWorkAndNoSecret(t *testing.T) {
 	}
 	await := func(of rig.API, series string, least float64) {
 		t.Helper()
-		eventually(t, series, func() bool {
+		testkit.Eventually(t, series, func() bool {
 			value, found := sample(page(of), series)
 			return found && value >= least
 		})
@@ -200,7 +201,7 @@ func TestFleetShowsItsWorkAndNoSecret(t *testing.T) {
 	f.refresh(added.ID)
 	site.Handle("/tired.xml", publisher.Status(http.StatusTooManyRequests, "Retry-After", "3600"))
 	tired := f.importURLs(private("/tired.xml"))
-	eventually(t, "the 429", func() bool { return f.pending(tired) == 0 })
+	testkit.Eventually(t, "the 429", func() bool { return f.pending(tired) == 0 })
 	f.importURLs(private("/held.xml"))
 
 	for series, least := range map[string]float64{
@@ -218,7 +219,7 @@ func TestFleetShowsItsWorkAndNoSecret(t *testing.T) {
 
 	shown := page(f.API) + page(worker.API)
 	check(t, f.postgres.Crash(func() {
-		eventually(t, "complaints about the store", func() bool {
+		testkit.Eventually(t, "complaints about the store", func() bool {
 			return strings.Contains(worker.Output(), `"WARN"`) && strings.Contains(f.Output(), `"WARN"`)
 		})
 	}))

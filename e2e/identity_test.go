@@ -40,7 +40,7 @@ func TestEveryRequestVerifiesBeforeDuringAndAfterARotation(t *testing.T) {
 	site.Handle("/favicon.ico", publisher.Icon("site"))
 	feed := site.Feed("/feed.xml", publisher.Channel{}, post)
 	id := s.add(site.Handle("/hop", publisher.Redirect(http.StatusFound, feed.URL()))).ID
-	eventually(t, "one request of each kind", func() bool {
+	testkit.Eventually(t, "one request of each kind", func() bool {
 		paths := site.Requests().Paths()
 		return !slices.ContainsFunc([]string{"/robots.txt", "/hop", "/feed.xml", "/favicon.ico", "/article"},
 			func(path string) bool { return !slices.Contains(paths, path) })
@@ -50,7 +50,7 @@ func TestEveryRequestVerifiesBeforeDuringAndAfterARotation(t *testing.T) {
 	s.run("key", "rotate", "--lead", "8s")
 	// A verifier that fetched the directory at this moment must need no other.
 	during := testkit.FetchDirectory(t, s.URL)
-	eventually(t, "the new key to sign", func() bool {
+	testkit.Eventually(t, "the new key to sign", func() bool {
 		s.refresh(id)
 		time.Sleep(time.Second)
 		return verify(during) != old

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
@@ -54,16 +53,6 @@ func check(t *testing.T, err error) {
 	}
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-// eventually waits far longer than anything should take, so that a slow machine fails no test.
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("still waiting for %s", what)
-		}
 	}
 }
 
@@ -123,7 +112,7 @@ func (s server) refresh(id string) (latest view.Check) {
 	s.t.Helper()
 	before := len(s.checks(id))
 	check(s.t, s.Call(http.MethodPost, "/v1/feeds/"+id+"/refresh", nil, nil))
-	eventually(s.t, "a check", func() bool { return len(s.checks(id)) > before })
+	testkit.Eventually(s.t, "a check", func() bool { return len(s.checks(id)) > before })
 	return s.checks(id)[0]
 }
 

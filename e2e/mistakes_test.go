@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
 func TestEachMistakeGetsOneLineThatSaysWhatToDo(t *testing.T) {
@@ -53,7 +54,7 @@ func TestCtrlCStopsCleanlyWithWorkInFlight(t *testing.T) {
 	check(t, s.Call(http.MethodPost, "/v1/webhooks", `{"url": "`+site.URL("/app")+`"}`, nil))
 	site.Handle("/feed.xml", publisher.Hang())
 	s.run("refresh", id)
-	eventually(t, "the request", func() bool { return len(site.Requests().Path("/feed.xml")) == 2 })
+	testkit.Eventually(t, "the request", func() bool { return len(site.Requests().Path("/feed.xml")) == 2 })
 	go func() { _ = s.Get("/v1/entries?after=now&wait=60", nil) }()
 
 	printed, began := s.Output(), time.Now()
@@ -64,7 +65,7 @@ func TestCtrlCStopsCleanlyWithWorkInFlight(t *testing.T) {
 	}
 	site.Handle("/feed.xml", publisher.Status(http.StatusNotModified))
 	check(t, s.Start())
-	eventually(t, "the interrupted check", func() bool { return len(s.checks(id)) == 2 })
+	testkit.Eventually(t, "the interrupted check", func() bool { return len(s.checks(id)) == 2 })
 	if failures := s.feed(id).Schedule.Failures; failures != 0 {
 		t.Errorf("our own stop counts as %d failures", failures)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 )
 
@@ -47,7 +48,7 @@ func carryOn(t *testing.T, damage func(server)) {
 	busy.Publish(site.Post(4))
 	site.Handle("/busy.xml", publisher.Sequence(publisher.Hang(), busy))
 	s.run("refresh", interrupted)
-	eventually(t, "the request", func() bool { return len(site.Requests().Path("/busy.xml")) == 2 })
+	testkit.Eventually(t, "the request", func() bool { return len(site.Requests().Path("/busy.xml")) == 2 })
 	s.Kill()
 	damage(s)
 	check(t, s.Start())
@@ -63,7 +64,7 @@ func carryOn(t *testing.T, damage func(server)) {
 		t.Errorf("the third failure counts as number %d", s.feed(failing).Schedule.Failures)
 	}
 	s.refresh(interrupted)
-	eventually(t, "the new entry", func() bool { return len(s.entries("feed="+interrupted)) >= 4 })
+	testkit.Eventually(t, "the new entry", func() bool { return len(s.entries("feed="+interrupted)) >= 4 })
 	if entries := s.entries(""); len(entries) != 13 {
 		t.Errorf("%d entries, want 13", len(entries))
 	}
@@ -77,7 +78,7 @@ func TestAThumbnailsWaitSurvivesAKill(t *testing.T) {
 	s.add(site.Feed("/feed.xml", publisher.Channel{}, post).URL())
 	c := s.temporal()
 	var workflowID string
-	eventually(t, "the thumbnail's workflow", func() bool {
+	testkit.Eventually(t, "the thumbnail's workflow", func() bool {
 		query := &workflowservice.ListWorkflowExecutionsRequest{Query: "WorkflowType = 'Thumbnail'"}
 		for _, run := range must(c.ListWorkflow(t.Context(), query))(t).GetExecutions() {
 			workflowID = run.GetExecution().GetWorkflowId()
@@ -88,7 +89,7 @@ func TestAThumbnailsWaitSurvivesAKill(t *testing.T) {
 	s.Kill()
 	check(t, s.Start())
 
-	eventually(t, "the image", func() bool { return view.Value(s.entries("")[0].ImageURL) == site.URL("/cover.png") })
+	testkit.Eventually(t, "the image", func() bool { return view.Value(s.entries("")[0].ImageURL) == site.URL("/cover.png") })
 	requests := site.Requests().Path("/article")
 	if wait := requests.Last().Time.Sub(requests[0].Time); len(requests) != 2 || wait < 30*time.Second {
 		t.Errorf("%d requests, %s apart", len(requests), wait)

@@ -33,7 +33,7 @@ func TestLiveHistoriesOfEveryKindReplay(t *testing.T) {
 	feed := site.Feed("/feed.xml", publisher.Channel{Hub: site.Hub("/hub").URL()}, post)
 	id := s.add(feed.URL()).ID
 	s.run("boost", id, "--for", "2s")
-	eventually(t, "the boost's end", func() bool { return s.feed(id).Schedule.BoostedUntil == nil })
+	testkit.Eventually(t, "the boost's end", func() bool { return s.feed(id).Schedule.BoostedUntil == nil })
 	site.Handle("/feed.xml", publisher.Sequence(publisher.Status(500), feed))
 	for range 22 { // past a continue-as-new
 		s.refresh(id)
@@ -58,7 +58,7 @@ func TestLiveHistoriesOfEveryKindReplay(t *testing.T) {
 	s.run("import", file)
 
 	var runs *workflowservice.ListWorkflowExecutionsResponse
-	eventually(t, "a workflow of each kind", func() bool {
+	testkit.Eventually(t, "a workflow of each kind", func() bool {
 		runs = must(c.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{}))(t)
 		kinds := map[string]bool{}
 		for _, run := range runs.GetExecutions() {

@@ -18,6 +18,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/rig"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/view"
 	"github.com/tidings-fetch/tidings/starter"
 )
@@ -52,7 +53,7 @@ type runningTimer struct {
 // awaitTimer waits for a workflow to have exactly one timer running, with a text in its summary.
 func awaitTimer(t *testing.T, c client.Client, workflowID, text string) (timer runningTimer) {
 	t.Helper()
-	eventually(t, fmt.Sprintf("a timer that says %q", text), func() bool {
+	testkit.Eventually(t, fmt.Sprintf("a timer that says %q", text), func() bool {
 		running := 0
 		for _, event := range history(t, c, workflowID) {
 			switch event.GetEventType() {
@@ -121,11 +122,11 @@ func TestStarterSignalsAndAsks(t *testing.T) {
 	boosted := func() bool { return must(feeds.Status(t.Context(), id))(t).BoostedUntil != nil }
 
 	check(t, feeds.Boost(t.Context(), id, starter.Boost{Seconds: 3600}))
-	eventually(t, "the boost", boosted)
+	testkit.Eventually(t, "the boost", boosted)
 	check(t, feeds.Unboost(t.Context(), id, ""))
-	eventually(t, "its end", func() bool { return !boosted() })
+	testkit.Eventually(t, "its end", func() bool { return !boosted() })
 	check(t, feeds.Refresh(t.Context(), id))
-	eventually(t, "the check", func() bool { return len(s.checks(id)) == 2 })
+	testkit.Eventually(t, "the check", func() bool { return len(s.checks(id)) == 2 })
 	if err := feeds.Refresh(t.Context(), "unknown"); !errors.Is(err, starter.ErrNoWorkflow) {
 		t.Errorf("an unknown feed gives %v", err)
 	}
@@ -145,7 +146,7 @@ func TestFeedsAreFoundByHostAndStatusAndShowNoSecret(t *testing.T) {
 	for query, want := range map[string]string{
 		contract.AttributeHost + " = '127.0.0.2'": fine.WorkflowID, contract.AttributeStatus + " = 'failing'": failing.WorkflowID,
 	} {
-		eventually(t, query, func() bool {
+		testkit.Eventually(t, query, func() bool {
 			found := must(c.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: query}))(t).GetExecutions()
 			return len(found) == 1 && found[0].GetExecution().GetWorkflowId() == want
 		})

@@ -62,7 +62,7 @@ func TestWorkflowsOfThePreviousRevisionCarryOn(t *testing.T) {
 	f.checkOnce(failing)
 	feeds := []*followed{boosted, picky, failing, cutOff}
 	var runs map[string]string
-	eventually(t, "the workflows of the feeds and the thumbnail", func() bool {
+	testkit.Eventually(t, "the workflows of the feeds and the thumbnail", func() bool {
 		runs = f.running("'Feed', 'Thumbnail'")
 		return len(runs) == len(feeds)+1
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/tidings-fetch/tidings/internal/publisher"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 	"github.com/tidings-fetch/tidings/internal/testkit/chromium"
 )
 
@@ -51,7 +52,7 @@ func TestTheWebUITellsAFeedsStory(t *testing.T) {
 	shows := func(page string, texts ...string) (text string) {
 		t.Helper()
 		check(t, chromedp.Do(tab, chromedp.EmulateViewport(1500, 1000), chromedp.Navigate(workflows+page)))
-		eventually(t, "the page to show "+strings.Join(texts, ", "), func() bool {
+		testkit.Eventually(t, "the page to show "+strings.Join(texts, ", "), func() bool {
 			text, _ = chromedp.Run(tab, chromedp.Evaluate[string](pageText))
 			return !slices.ContainsFunc(texts, func(want string) bool { return !strings.Contains(text, want) })
 		})

@@ -31,7 +31,7 @@ type Browser struct {
 
 // New starts the Chromium at path, or with "" the one on PATH. Close it.
 func New(path string, door *fetch.Client) (*Browser, error) {
-	path, err := find(path)
+	path, err := Find(path)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,8 @@ func New(path string, door *fetch.Client) (*Browser, error) {
 // ErrNotFound reports a machine without Chromium.
 var ErrNotFound = errors.New("the browser pool needs Chromium: put it on PATH or give --chromium")
 
-func find(path string) (string, error) {
+// Find returns path, or with "" the Chromium on PATH.
+func Find(path string) (string, error) {
 	if path != "" {
 		return path, nil
 	}

@@ -54,7 +54,7 @@ func (it Item) Content() Content {
 	}
 }
 
-// mailbox matches an email address beside a name: "ann@example.org (Ann)", "Ann <ann@example.org>".
+// mailbox matches an email address beside a name: "desk@example.org (News Desk)", "News Desk <desk@example.org>".
 var mailbox = regexp.MustCompile(`^\S+@\S+\s*\((.+)\)$|^"?(.+?)"?\s*[(<]\S+@\S+[)>]$`)
 
 func authorLine(authors []string) string {

@@ -16,7 +16,7 @@ const day = 24 * time.Hour
 // noon is the present, as the tests tell it to the store.
 var noon = time.Date(2025, time.June, 1, 12, 0, 0, 0, time.UTC)
 
-// fixture is a store under test. Its helpers end the test at the first error.
+// fixture is a store under test. Its methods end the test at the first error.
 type fixture struct {
 	*store.Store
 	t   *testing.T
@@ -29,9 +29,7 @@ func onBoth(t *testing.T, test func(*testing.T, fixture)) {
 
 func (s fixture) ok(err error) {
 	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	testkit.OK(s.t, err)
 }
 
 func (s fixture) write(fn func(*store.Tx) error) {

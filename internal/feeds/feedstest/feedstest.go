@@ -14,9 +14,10 @@ import (
 	"github.com/tidings-fetch/tidings/internal/icons"
 	"github.com/tidings-fetch/tidings/internal/publisher"
 	"github.com/tidings-fetch/tidings/internal/store"
+	"github.com/tidings-fetch/tidings/internal/testkit"
 )
 
-// Rig is one process without Temporal. Its helpers end the test at the first error.
+// Rig is one process without Temporal. Its methods end the test at the first error.
 type Rig struct {
 	*feeds.Service
 	Checker *feeds.Checker
@@ -62,9 +63,7 @@ func (r *Rig) NewSite(address string) *publisher.Site {
 // OK ends the test on an error.
 func (r *Rig) OK(err error) {
 	r.T.Helper()
-	if err != nil {
-		r.T.Fatal(err)
-	}
+	testkit.OK(r.T, err)
 }
 
 // Follow subscribes readers to a URL, and returns the feed's id.

@@ -4,23 +4,19 @@ package chromium
 import (
 	"context"
 	"os"
-	"os/exec"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/tidings-fetch/tidings/internal/browser"
 )
 
 // Start returns the context for chromedp.NewContext, or skips the test without a browser. The browser
 // reaches only loopback, which it also knows as *.test.
 func Start(t *testing.T) context.Context {
-	var path string
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if found, err := exec.LookPath(name); err == nil && path == "" {
-			path = found
-		}
-	}
-	if path == "" {
+	path, err := browser.Find("")
+	if err != nil {
 		t.Skip("no browser: put chromium on PATH")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
