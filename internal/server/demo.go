@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/contract"
@@ -69,6 +70,8 @@ func (s *Server) followDemo(ctx context.Context, feed demo.Feed) error {
 	return err
 }
 
+const demoAppPath = "/demo-app"
+
 // receiveDemo plays the app: it takes a webhook's batches for as long as the demo runs.
 func (s *Server) receiveDemo(ctx context.Context) error {
 	app, err := publisher.Start("127.0.0.1")
@@ -77,15 +80,21 @@ func (s *Server) receiveDemo(ctx context.Context) error {
 	}
 	s.p.onClose(app.Close)
 	app.Record(false)
-	app.Handle("/entries", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	app.Handle(demoAppPath, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var batch struct{ Entries []struct{} }
 		if json.NewDecoder(r.Body).Decode(&batch) == nil {
 			_, _ = fmt.Fprintf(s.config.Out, "%s hook   the demo's app took a batch of %d\n", time.Now().Format(time.TimeOnly), len(batch.Entries))
 		}
 	}))
-	hook, err := s.webhooks.Create(ctx, app.URL("/entries"), nil)
+	// The app of an earlier run listened on another port.
+	earlier, err := s.webhooks.List(ctx, "", 1000)
+	for _, hook := range earlier {
+		if strings.HasSuffix(hook.URL, demoAppPath) {
+			err = errors.Join(err, s.webhooks.Delete(ctx, hook.ID))
+		}
+	}
 	if err == nil {
-		s.p.onClose(func() { _ = s.webhooks.Delete(context.Background(), hook.ID) })
+		_, err = s.webhooks.Create(ctx, app.URL(demoAppPath), nil)
 	}
 	return err
 }
