@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"strings"
 	"sync/atomic"
 
 	"go.temporal.io/api/serviceerror"
@@ -37,7 +38,7 @@ func (l *logger) Error(msg string, tags ...tag.Tag) {
 	}
 	attrs := make([]any, len(tags))
 	for i, t := range tags {
-		if err, ok := t.Value().(error); ok && callerLeft(err) {
+		if err, ok := t.Value().(error); ok && routine(err) {
 			return
 		}
 		attrs[i] = slog.Any(t.Key(), t.Value())
@@ -60,8 +61,10 @@ func (l *logger) Fatal(msg string, tags ...tag.Tag) {
 	}
 }
 
-// callerLeft reports whether err only says that a call was given up, as each poll is when a worker stops.
-func callerLeft(err error) bool {
+// routine reports whether err only says that a call was given up, as each poll is when a worker stops, or
+// that the shard is still loading. The server's storage layer passes these on as text.
+func routine(err error) bool {
 	var canceled *serviceerror.Canceled
-	return errors.Is(err, context.Canceled) || errors.As(err, &canceled)
+	text := err.Error()
+	return errors.As(err, &canceled) || strings.Contains(text, context.Canceled.Error()) || strings.Contains(text, "shard status unknown")
 }
