@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -101,6 +102,9 @@ func expectBoosted(t *tidings, c *crowd) (due []time.Time, err error) {
 	feeds, err := t.feeds("")
 	for _, feed := range feeds {
 		if feed.Schedule.BoostedUntil != nil {
+			if time.Until(*feed.Schedule.NextCheckAt) < 5*time.Minute {
+				return nil, errors.New("the refreshes that set the timers are not done; the machine is too busy to measure")
+			}
 			c.expect(feed.URL, *feed.Schedule.NextCheckAt)
 			due = append(due, *feed.Schedule.NextCheckAt)
 		}

@@ -67,6 +67,15 @@ var settings = dc.StaticClient{
 
 	// No timer fires sooner than this after it is set. The default is a second.
 	dc.TimerProcessorMaxTimeShift.Key(): 100 * time.Millisecond,
+	// Timers are then read ten times as often, which would use up the default of 20 reads a second.
+	dc.TimerProcessorMaxPollRPS.Key(): 1000,
+
+	// To protect other tenants, a busy one's tasks are handed to a second reader, which gets only the
+	// reads that the first leaves over. Its timers then fire many seconds late.
+	dc.TimerQueueMaxReaderCount.Key():         1,
+	dc.TransferQueueMaxReaderCount.Key():      1,
+	dc.VisibilityQueueMaxReaderCount.Key():    1,
+	dc.QueueReaderStuckCriticalAttempts.Key(): 0,
 
 	// A queue pauses once it holds 10,000 tasks, and lets go of finished ones only at this interval.
 	// The default of 30 s would cap it near 330 tasks a second, and a turn makes three.
