@@ -5,13 +5,12 @@ package embedded
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
 	"sync/atomic"
 
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/server/common/log/tag"
 )
 
@@ -38,7 +37,7 @@ func (l *logger) Error(msg string, tags ...tag.Tag) {
 	}
 	attrs := make([]any, len(tags))
 	for i, t := range tags {
-		if err, ok := t.Value().(error); ok && routine(err) {
+		if t.Key() == "error" && routine(fmt.Sprint(t.Value())) {
 			return
 		}
 		attrs[i] = slog.Any(t.Key(), t.Value())
@@ -61,10 +60,8 @@ func (l *logger) Fatal(msg string, tags ...tag.Tag) {
 	}
 }
 
-// routine reports whether err only says that a call was given up, as each poll is when a worker stops, or
-// that the shard is still loading. The server's storage layer passes these on as text.
-func routine(err error) bool {
-	var canceled *serviceerror.Canceled
-	text := err.Error()
-	return errors.As(err, &canceled) || strings.Contains(text, context.Canceled.Error()) || strings.Contains(text, "shard status unknown")
+// routine reports whether an error only says that a call was given up, as each poll is when a worker
+// stops, or that the shard is still loading. The server's tags hold errors as text.
+func routine(text string) bool {
+	return strings.Contains(text, context.Canceled.Error()) || strings.Contains(text, "shard status unknown")
 }
