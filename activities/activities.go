@@ -4,6 +4,7 @@ package activities
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -84,11 +85,16 @@ func heartbeat(ctx context.Context) (stop func()) {
 	if activity.GetInfo(ctx).IsLocalActivity {
 		return func() {}
 	}
-	beating, stop := context.WithCancel(ctx)
-	go func() {
+	beating, cancel := context.WithCancel(ctx)
+	var beats sync.WaitGroup
+	beats.Go(func() {
 		for wait.For(beating, HeartbeatEvery) == nil {
 			activity.RecordHeartbeat(ctx)
 		}
-	}()
-	return stop
+	})
+	// The activity's end would cut off a heartbeat in the middle of the server's write.
+	return func() {
+		cancel()
+		beats.Wait()
+	}
 }

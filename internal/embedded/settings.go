@@ -50,7 +50,7 @@ var settings = dc.StaticClient{
 
 	// This decides the memory. It need only span the seconds between a workflow's turn and the
 	// expiry of that turn's time-outs, since most workflows then sleep for hours.
-	dc.HistoryCacheHostLevelMaxSize.Key(): 1200,
+	dc.HistoryCacheHostLevelMaxSize.Key(): 1000,
 
 	// Each worker keeps a stack, and one SQLite connection serves them all. The default is 512 of each.
 	dc.TimerProcessorSchedulerWorkerCount.Key():                  16,

@@ -106,7 +106,7 @@ func newTransport(d *dialer, roots *x509.CertPool) *http.Transport {
 		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 10 * time.Second},
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: 256 << 10,
-		MaxIdleConns:           512,
+		MaxIdleConns:           128, // busy sites stay among the latest; the rest would idle out unused
 		MaxIdleConnsPerHost:    pace.Slots,
 		IdleConnTimeout:        90 * time.Second, // longer than any crawl-delay
 	}

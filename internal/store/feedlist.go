@@ -37,7 +37,14 @@ func (q queries) Feeds(ctx context.Context, filter FeedFilter, now time.Time) ([
 		page += ` AND id = (SELECT feed_id FROM feed_urls WHERE url_hash = ` + param(KeyOf(filter.URL)) + `)`
 	}
 	if filter.Domain != "" {
-		page += ` AND host IN (SELECT host FROM feeds WHERE ` + hostUnder("host", param(filter.Domain)) + `)`
+		// LIKE only sifts, more cheaply than the exact test. As an array, PostgreSQL finds the hosts first.
+		domain := param(filter.Domain)
+		hosts := `SELECT host FROM feeds WHERE host LIKE '%' || replace(` + domain + `, '\', '') AND ` + hostUnder("host", domain)
+		if q.postgres {
+			page += ` AND host = ANY(ARRAY(` + hosts + `))`
+		} else {
+			page += ` AND host IN (` + hosts + `)`
+		}
 	}
 	if filter.Status != "" {
 		page += ` AND status = ` + param(filter.Status)
