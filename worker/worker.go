@@ -29,7 +29,7 @@ const (
 	choreSlots   = 200
 	browserSlots = 2
 	// cachedWorkflows bounds memory. A feed that is not among them replays its short history.
-	cachedWorkflows = 256
+	cachedWorkflows = 128
 )
 
 // Config says what a process does.

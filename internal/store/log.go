@@ -89,6 +89,11 @@ func (q queries) logPositions(ctx context.Context, filter LogFilter, head int64)
 			return nil, err
 		}
 		where, args = follows, append(args, filter.Reader)
+		if feeds < fewFeeds && q.postgres { // left to itself, the planner walks the whole log
+			return all(ctx, q, value[int64], `SELECT e.seq FROM subscriptions s, LATERAL (SELECT seq FROM entries
+				WHERE feed_id = s.feed_id AND seq > $1 AND seq <= $2 ORDER BY seq LIMIT $3) AS e
+				WHERE s.reader_id = $4 ORDER BY e.seq LIMIT $3`, args...)
+		}
 		if feeds < fewFeeds {
 			where = ` AND feed_id IN (SELECT feed_id FROM subscriptions WHERE reader_id = $4)`
 		}
