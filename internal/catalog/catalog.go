@@ -4,6 +4,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/tidings-fetch/tidings/internal/feeds"
@@ -39,6 +40,12 @@ func (s *Service) listing(ctx context.Context, feedID string) (Listing, error) {
 		return Listing{}, err
 	}
 	l, err := s.Feeds.Store.Listing(ctx, f.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		// A merge between the two reads takes the listing along.
+		if now, gone := s.Feeds.Feed(ctx, feedID); gone == nil && now.ID != f.ID {
+			return s.listing(ctx, now.ID)
+		}
+	}
 	return listingOf(f, l), err
 }
 
