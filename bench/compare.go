@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 
@@ -11,9 +12,18 @@ import (
 
 type compare struct {
 	Workload
-	Miniflux string `type:"existingfile" help:"The binary of miniflux.app/v2. Without it, Miniflux is left out."`
-	Bare     bool   `default:"true" negatable:"" help:"Measure a bare Temporal loop too."`
-	TLS      bool   `name:"tls" help:"Serve each feed over TLS, with a full handshake at each check."`
+	Miniflux string   `type:"existingfile" help:"The binary of miniflux.app/v2. Without it, Miniflux is left out."`
+	Beside   []string `type:"existingfile" help:"Other tidings binaries, to see what a change gains."`
+	Bare     bool     `default:"true" negatable:"" help:"Measure a bare Temporal loop too."`
+	TLS      bool     `name:"tls" help:"Serve each feed over TLS, with a full handshake at each check."`
+}
+
+// entrant is a reader in the comparison.
+type entrant struct {
+	name string
+	reader
+	// ms has the CPU of an add, and of each phase's check.
+	ms []float64
 }
 
 func (c *compare) Run(l *lab) (err error) {
@@ -26,55 +36,79 @@ func (c *compare) Run(l *lab) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| ms of CPU | add | 304 | same entries | one new | mix |\n|---|---|---|---|---|---|")
-	ours, err := c.row(l, 1, "Tidings", &tidings{Serve: server})
+	others, err := c.startOthers(l)
 	if err != nil {
 		return err
 	}
-	defer fmt.Printf("peak memory of Tidings: %d MB\n", server.PeakMemory()>>20)
-	if c.Miniflux != "" {
-		m, err := startMiniflux(l, c.Miniflux)
-		if err != nil {
-			return err
-		}
-		theirs, err := c.row(l, 2, "Miniflux", m)
-		if err != nil {
-			return err
-		}
-		fmt.Print("| Tidings ÷ Miniflux |")
-		for i := range ours {
-			fmt.Printf(" %.2f |", ours[i]/theirs[i])
-		}
-		fmt.Println()
+	ours := &entrant{name: "Tidings", reader: &tidings{Serve: server}}
+	if err := c.measure(l, append(others, ours)); err != nil {
+		return err
 	}
+	fmt.Println("| ms of CPU | add | 304 | same entries | one new | mix |\n|---|---|---|---|---|---|")
+	printRow(ours.name, ours.ms)
+	for _, other := range others {
+		printRow(other.name, other.ms)
+		ratios := make([]float64, len(ours.ms))
+		for i := range ratios {
+			ratios[i] = ours.ms[i] / other.ms[i]
+		}
+		printRow("Tidings ÷ "+other.name, ratios)
+	}
+	defer fmt.Printf("peak memory of Tidings: %d MB\n", server.PeakMemory()>>20)
 	if c.Bare {
-		if err := c.bareLoop(l, ours[1]); err != nil {
+		if err := c.bareLoop(l, ours.ms[1]); err != nil {
 			return err
 		}
 	}
 	return c.addByCommand(l, server)
 }
 
-func (c *compare) row(l *lab, block int, name string, r reader) (row []float64, err error) {
-	t, err := c.prepare(l, block, r)
-	if err != nil {
-		return nil, err
-	}
-	ms, err := t.addAll()
-	if err != nil {
-		return nil, err
-	}
-	row = append(row, sum(ms))
-	fmt.Printf("| %s, feeds of %d kB | %.1f |", name, t.meanBytes()/1000, sum(ms))
-	for _, p := range phases {
-		if ms, err = t.checkAll(p); err != nil {
+func (c *compare) startOthers(l *lab) (others []*entrant, err error) {
+	for _, binary := range c.Beside {
+		dir, err := os.MkdirTemp(l.dir, "")
+		if err != nil {
 			return nil, err
 		}
-		row = append(row, sum(ms))
-		fmt.Printf(" %.2f |", sum(ms))
+		server := rig.NewServe(binary, dir)
+		if err := l.start(server); err != nil {
+			return nil, err
+		}
+		others = append(others, &entrant{name: filepath.Base(binary), reader: &tidings{Serve: server}})
+	}
+	if c.Miniflux == "" {
+		return others, nil
+	}
+	m, err := startMiniflux(l, c.Miniflux)
+	return append(others, &entrant{name: "Miniflux", reader: m}), err
+}
+
+func (c *compare) measure(l *lab, entrants []*entrant) (err error) {
+	all := make(trials, len(entrants))
+	for i, e := range entrants {
+		if all[i], err = c.prepare(l, commandsBlock+1+i, e.reader); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("%d feeds of %d kB\n\n", c.Feeds, all[0].meanBytes()/1000)
+	record := func(ms [][]float64, err error) error {
+		for i := range ms {
+			entrants[i].ms = append(entrants[i].ms, sum(ms[i]))
+		}
+		return err
+	}
+	err = record(all.addAll())
+	for i := 0; i < len(phases) && err == nil; i++ {
+		err = record(all.checkAll(phases[i]))
+	}
+	return err
+}
+
+func printRow(name string, figures []float64) {
+	fmt.Printf("| %s |", name)
+	for _, figure := range figures {
+		fmt.Printf(" %.3g |", figure)
 	}
 	fmt.Println()
-	return row, nil
 }
 
 func (c *compare) bareLoop(l *lab, notModified float64) error {
@@ -112,11 +146,14 @@ func (c *compare) bareLoop(l *lab, notModified float64) error {
 	return nil
 }
 
+// commandsBlock has the addresses of the feeds that are added by command.
+const commandsBlock = 1
+
 // addByCommand counts the command's own process too.
 func (c *compare) addByCommand(l *lab, server *rig.Serve) error {
 	few := c.Workload
 	few.Feeds = min(few.Feeds, 20)
-	t, err := few.prepare(l, 3, nil)
+	t, err := few.prepare(l, commandsBlock, nil)
 	if err != nil {
 		return err
 	}

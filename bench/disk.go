@@ -26,7 +26,7 @@ func (d *disk) Run(l *lab) error {
 	}
 	t, err := d.prepare(l, 1, &tidings{Serve: server})
 	if err == nil {
-		_, err = t.addAll()
+		_, err = trials{t}.addAll()
 	}
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (d *disk) Run(l *lab) error {
 				return err
 			}
 		}
-		if _, err := t.checkAll(phases[0]); err != nil {
+		if _, err := (trials{t}).checkAll(phases[0]); err != nil {
 			return err
 		}
 		stored, history, err := restart(l, server)

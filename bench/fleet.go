@@ -50,9 +50,9 @@ func (f *fleet) Run(l *lab) error {
 	})
 	fmt.Println("| Operation | API, ms | Worker, ms | PostgreSQL, ms | Temporal, ms | Store's statements | Temporal's statements | State transitions |")
 	fmt.Println("|---|---|---|---|---|---|---|---|")
-	c, err := measureCost(cluster, "add", f.Feeds, t.addAll)
+	c, err := measureCost(cluster, "add", f.Feeds, trials{t}.addAll)
 	for i := 0; i < len(phases) && err == nil; i++ {
-		c, err = measureCost(cluster, phases[i].name, f.Feeds*f.Rounds, func() ([]float64, error) { return t.checkAll(phases[i]) })
+		c, err = measureCost(cluster, phases[i].name, f.Feeds*f.Rounds, func() ([][]float64, error) { return trials{t}.checkAll(phases[i]) })
 	}
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (f *fleet) Run(l *lab) error {
 }
 
 // measureCost prints a row for work that has n pieces.
-func measureCost(cluster *rig.Cluster, name string, n int, work func() ([]float64, error)) (c cost, err error) {
+func measureCost(cluster *rig.Cluster, name string, n int, work func() ([][]float64, error)) (c cost, err error) {
 	// Counting transitions takes statements of its own, and so comes first and last.
 	transitions, err := countTransitions(cluster.Temporal)
 	if err != nil {
@@ -73,9 +73,11 @@ func measureCost(cluster *rig.Cluster, name string, n int, work func() ([]float6
 	if err != nil {
 		return c, err
 	}
-	if c.ms, err = work(); err != nil {
+	ms, err := work()
+	if err != nil {
 		return c, err
 	}
+	c.ms = ms[0]
 	after, err := readUsage(cluster.Postgres)
 	if err != nil {
 		return c, err

@@ -112,25 +112,27 @@ func (t *trial) meanBytes() (total int) {
 	return total / len(t.subjects)
 }
 
-func (t *trial) addAll() ([]float64, error) {
-	return cpuPer(t.Feeds, t.processes(), func() error {
-		return each(t.Feeds, func(i int) (err error) {
-			s := t.subjects[i]
-			if s.id, err = t.add(s.url); err == nil {
-				<-s.answered
-			}
-			return err
-		})
-	})
-}
+// trials are one workload on several readers. They take turns, a batch of feeds at a time, so that a drift in
+// the machine's speed meets them all alike. A reader's CPU is counted while it waits, too.
+type trials []*trial
 
-// checkAll runs a phase, and makes sure that the reader did all that it was asked.
-func (t *trial) checkAll(p phase) ([]float64, error) {
-	checks := t.Feeds * t.Rounds
-	ms, err := cpuPer(checks, t.processes(), func() error {
-		for round := range t.Rounds {
-			if err := each(t.Feeds, func(i int) error { return t.check(i, p.change(i+round)) }); err != nil {
-				return err
+const batch = 50
+
+// measure returns the CPU of each process of each reader, for one call of do.
+func (ts trials) measure(rounds int, do func(t *trial, round, feed int) error) (ms [][]float64, err error) {
+	var processes []*rig.Process
+	for _, t := range ts {
+		processes = append(processes, t.processes()...)
+	}
+	feeds := ts[0].Feeds
+	all, err := cpuPer(rounds*feeds, processes, func() error {
+		for round := range rounds {
+			for first := 0; first < feeds; first += batch {
+				for _, t := range ts {
+					if err := each(min(batch, feeds-first), func(i int) error { return do(t, round, first+i) }); err != nil {
+						return err
+					}
+				}
 			}
 		}
 		return nil
@@ -138,8 +140,33 @@ func (t *trial) checkAll(p phase) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if stored, err := t.entries(); err != nil || stored != int(t.published.Load()) {
-		return nil, errors.Join(err, fmt.Errorf("%s: %d entries are stored of %d", p.name, stored, t.published.Load()))
+	for _, t := range ts {
+		n := len(t.processes())
+		ms, all = append(ms, all[:n]), all[n:]
+	}
+	return ms, nil
+}
+
+func (ts trials) addAll() ([][]float64, error) {
+	return ts.measure(1, func(t *trial, _, i int) (err error) {
+		s := t.subjects[i]
+		if s.id, err = t.add(s.url); err == nil {
+			<-s.answered
+		}
+		return err
+	})
+}
+
+// checkAll runs a phase, and makes sure that the readers did all that they were asked.
+func (ts trials) checkAll(p phase) ([][]float64, error) {
+	ms, err := ts.measure(ts[0].Rounds, func(t *trial, round, i int) error { return t.check(i, p.change(i+round)) })
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range ts {
+		if stored, err := t.entries(); err != nil || stored != int(t.published.Load()) {
+			return nil, errors.Join(err, fmt.Errorf("%s: %d entries are stored of %d", p.name, stored, t.published.Load()))
+		}
 	}
 	return ms, nil
 }
