@@ -81,7 +81,7 @@ func (a *Activities) SetBoost(ctx context.Context, in contract.BoostInput) (*con
 		if in.End {
 			signal = contract.SignalUnboost
 		}
-		state.Last, state.Refused = signal+" refused: "+refusal.Detail, true
+		state.Last = signal + " refused: " + refusal.Detail
 		activity.GetLogger(ctx).Warn("dropped a signal", "signal", signal, "feed", in.FeedID, "reason", refusal.Detail)
 	}
 	return state, err

@@ -32,8 +32,8 @@ const (
 	browserSlots    = 2
 	// Each webhook holds a slot all the time, and two for a while after it was taken for dead.
 	webhookSlots = 2 * webhooks.Limit
-	// A poller brings one task for each round trip, so the SDK's two would limit a worker that is far from Temporal.
-	remotePollers = 8
+	// A poller brings one task for each round trip, and a task that finds none waiting is written to Temporal's database.
+	checkPollers = 8
 )
 
 type Config struct {
@@ -51,8 +51,6 @@ type Config struct {
 	Browser check.Fetcher
 	// WorkflowCache bounds memory. A feed that is not in it replays its short history.
 	WorkflowCache int
-	// Remote says that Temporal is reached over a network.
-	Remote bool
 	// Drain is the most that stop will be asked to wait.
 	Drain   time.Duration
 	Version string
@@ -123,8 +121,8 @@ func (c Config) newWorker(running context.Context, queue string, slots int, a *a
 		running = context.WithoutCancel(running)
 	}
 	var pollers int // the SDK's default
-	if c.Remote && queue == contract.StaticQueue {
-		pollers = remotePollers
+	if queue == contract.StaticQueue {
+		pollers = checkPollers
 	}
 	w := temporalworker.New(c.Temporal, queue, temporalworker.Options{
 		BackgroundActivityContext:               running,

@@ -12,15 +12,18 @@ const (
 	detailsTime = "2 Jan 15:04:05 UTC"
 )
 
-// recentChecks are the latest checks of this run, newest first.
+// recentChecks are the latest checks, newest first.
 type recentChecks []string
 
-// details adds the state's check, if it has one, and returns the Markdown for the top of the feed's page in the Web UI.
-func (s *recentChecks) details(state *contract.FeedState, now time.Time) string {
-	if state.Last != "" {
-		line := "- " + now.UTC().Format(detailsTime) + ": " + contract.Literal(state.Last)
+func (s *recentChecks) add(outcome string, now time.Time) {
+	if outcome != "" {
+		line := "- " + now.UTC().Format(detailsTime) + ": " + contract.Literal(outcome)
 		*s = append(recentChecks{line}, (*s)[:min(len(*s), checksShown-1)]...)
 	}
+}
+
+// details returns the Markdown for the top of the feed's page in the Web UI.
+func (s *recentChecks) details(state *contract.FeedState) string {
 	next := contract.Literal(state.Wait)
 	if at := state.Schedule.NextCheckAt; at != nil {
 		next = "Next check " + at.UTC().Format(detailsTime) + ", " + next

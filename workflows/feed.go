@@ -10,10 +10,6 @@ import (
 	"github.com/tidings-fetch/tidings/internal/feed/feedurl"
 )
 
-// A run hands over to a new one at this many events, about two dozen checks. At scale most checks replay
-// the history, so a short one is cheaper.
-const maxHistory = 150
-
 type feed struct {
 	id    string
 	state contract.FeedState
@@ -30,7 +26,7 @@ type feed struct {
 // It ends only when the feed is purged or merged, and returns which. The activities work out each time
 // by schedule.Next, so that the rules can change without breaking the replay of running workflows.
 func Feed(ctx workflow.Context, in contract.FeedInput) (string, error) {
-	f := &feed{id: in.ID, secondTry: in.Again, inbox: newInbox(ctx, in.Pending)}
+	f := &feed{id: in.ID, secondTry: in.Again, inbox: newInbox(ctx, in.Pending), recent: in.Recent}
 	if err := workflow.SetQueryHandler(ctx, contract.QueryStatus, func() (contract.Schedule, error) {
 		return f.state.Schedule, nil
 	}); err != nil {
@@ -39,7 +35,8 @@ func Feed(ctx workflow.Context, in contract.FeedInput) (string, error) {
 	var err error
 	if in.State != nil {
 		f.name = shownName(in.State.FeedName)
-		err = f.adopt(ctx, in.State)
+		redactOld(in.State)
+		err = f.show(ctx, in.State)
 	} else {
 		drain(f.inbox.wake)
 		err = f.readSchedule(ctx)
@@ -48,16 +45,25 @@ func Feed(ctx workflow.Context, in contract.FeedInput) (string, error) {
 		switch {
 		case f.state.Gone != "" && !f.inbox.waiting():
 			return f.state.Gone, f.clearStatus(ctx)
-		case workflow.GetInfo(ctx).GetCurrentHistoryLength() >= maxHistory && f.inbox.mayHandOver(ctx):
+		case workflow.GetInfo(ctx).GetCurrentHistoryLength() >= f.maxEvents() && f.inbox.mayHandOver(ctx):
 			if err := f.clearStatus(ctx); err != nil {
 				return "", err
 			}
 			return "", workflow.NewContinueAsNewError(ctx, contract.Feed.WorkflowType(), contract.FeedInput{
-				Input: contract.Input{ID: f.id, Name: f.state.Name}, State: &f.state, Again: f.secondTry, Pending: f.inbox.handOver(),
+				Input: contract.Input{ID: f.id, Name: f.state.Name}, State: &f.state, Again: f.secondTry, Pending: f.inbox.handOver(), Recent: f.recent,
 			})
 		}
 	}
 	return "", err
+}
+
+// maxEvents is where a run hands over to a new one: after about nine checks. Each check replays the run's history,
+// so a longer run would cost more than the hand-overs that it saves.
+func (f *feed) maxEvents() int {
+	if f.state.Version == 0 {
+		return 150
+	}
+	return 56
 }
 
 // waitAndAct waits for the timer or for signals, and does what they ask.
@@ -152,10 +158,6 @@ func (f *feed) boost(ctx workflow.Context, in contract.BoostInput) error {
 	if err := workflow.ExecuteLocalActivity(local(ctx, summary), a.SetBoost, in).Get(ctx, &state); err != nil {
 		return err
 	}
-	// The timer is set anew, so that its summary says why. No result in an older history is Refused, so this needs no version.
-	if state.Refused {
-		f.timer.stop()
-	}
 	return f.adopt(ctx, &state)
 }
 
@@ -206,14 +208,28 @@ func (f *feed) try(ctx workflow.Context, in contract.CheckInput) workflow.Future
 	return workflow.ExecuteActivity(queued(ctx, in.Route.Queue(), summary), a.Check, in)
 }
 
-// adopt takes over a new state, and shows it in the Web UI.
+// adopt takes over an activity's state. One that has an outcome to tell gets a new timer, whose summary shows it.
 func (f *feed) adopt(ctx workflow.Context, state *contract.FeedState) error {
-	// A state from the first release, replayed or carried over, has whole paths.
-	state.Name, state.Last = feedurl.Redact(state.Name), feedurl.Redact(state.Last)
-	f.state = *state
-	if state.Gone != "" {
+	redactOld(state)
+	if state.Last != "" && state.Version > 0 {
+		f.timer.stop()
+	}
+	f.recent.add(state.Last, workflow.Now(ctx))
+	return f.show(ctx, state)
+}
+
+// show makes a state the present one, in the Web UI too.
+func (f *feed) show(ctx workflow.Context, state *contract.FeedState) error {
+	if f.state = *state; state.Gone != "" {
 		return nil
 	}
-	workflow.SetCurrentDetails(ctx, f.recent.details(state, workflow.Now(ctx)))
+	workflow.SetCurrentDetails(ctx, f.recent.details(state))
 	return f.showAttributes(ctx)
+}
+
+// redactOld is for a state from the first release, replayed or carried over, which has whole paths.
+func redactOld(state *contract.FeedState) {
+	if state.Version == 0 {
+		state.Name, state.Last = feedurl.Redact(state.Name), feedurl.Redact(state.Last)
+	}
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/tidings-fetch/tidings/internal/feed/feedurl"
 )
 
+// A run of steps hands over to a new one at this many events.
+const maxStepEvents = 150
+
 // repeat calls an activity, sleeps for as long as its result says or until it is woken, and again until it is done.
 // All progress is in the store, so a workflow that is lost starts again where it was.
 func repeat(ctx workflow.Context, in contract.Input, activity func() workflow.Future) (string, error) {
@@ -17,7 +20,7 @@ func repeat(ctx workflow.Context, in contract.Input, activity func() workflow.Fu
 	var t timer
 	var waitedFor time.Time
 	var name shownName
-	for workflow.GetInfo(ctx).GetCurrentHistoryLength() < maxHistory {
+	for workflow.GetInfo(ctx).GetCurrentHistoryLength() < maxStepEvents {
 		drain(wake)
 		var step contract.Step
 		if err := activity().Get(ctx, &step); err != nil {

@@ -34,7 +34,9 @@ func (c *Checker) commitResult(ctx context.Context, try feed.Try, result feed.Re
 // ahead of its entries. If another writer gets in between, what is left is compared again.
 func (c *Checker) commit(ctx context.Context, try feed.Try, result feed.Result, changes *ingest.Changes) (done Event, err error) {
 	write := c.Store.WriteLight
-	if feed.Lasts(try, result) {
+	if feed.Routine(result) {
+		write = c.Store.WriteRoutine
+	} else if feed.Lasts(try, result) {
 		write = c.Store.Write
 	}
 	for err == nil {
@@ -100,12 +102,8 @@ func (c *Checker) apply(ctx context.Context, tx *store.Tx, try feed.Try, result 
 	if done.Scheduled {
 		done.Late = max(try.Began.Sub(before.NextCheckAt), 0)
 	}
-	if done.Feed, done.Check = feed.Apply(f, try, result, news, now); done.Check != nil {
-		if err := tx.AddCheck(ctx, f.ID, *done.Check); err != nil {
-			return done, err
-		}
-	}
-	err = tx.SaveFeed(ctx, &before, &done.Feed, now)
+	done.Feed, done.Check = feed.Apply(f, try, result, news, now)
+	err = tx.EndCheck(ctx, &before, &done.Feed, done.Check, now)
 	if try.Trigger != feed.ByVisitor { // the workflow learns of the change from the answer, and needs no signal
 		tx.Expect(contract.Feed, f.ID, done.Feed.NextTimer(now))
 	}

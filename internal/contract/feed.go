@@ -44,6 +44,8 @@ type FeedInput struct {
 	State   *FeedState  `json:"state,omitempty"`
 	Again   *CheckInput `json:"again,omitempty"`
 	Pending Pending     `json:"pending,omitzero"`
+	// Recent has the lines that the Web UI shows of the latest checks.
+	Recent []string `json:"recent,omitempty"`
 }
 
 // Pending is the signals that a run leaves for the next one to act on.
@@ -53,8 +55,13 @@ type Pending struct {
 	Wake    bool         `json:"wake,omitempty"`
 }
 
+// FeedVersion stands in for workflow.GetVersion where every run meets a change: that would cost each run two events.
+const FeedVersion = 1
+
 // FeedState is all that a feed's workflow knows. Every activity answers with a fresh one.
 type FeedState struct {
+	// Version is FeedVersion, or less in a state from an older history.
+	Version int `json:"version,omitempty"`
 	// Gone ends the workflow, and says why: the feed was purged or merged.
 	Gone string `json:"gone,omitempty"`
 	// Name is the feed's address without credentials or query.
@@ -69,8 +76,6 @@ type FeedState struct {
 	// Last is the latest check's outcome, and Wait the reason for the coming timer, both in words.
 	Last string `json:"last,omitempty"`
 	Wait string `json:"wait"`
-	// Refused says that Last tells of a signal that was dropped.
-	Refused bool `json:"refused,omitempty"`
 	// ChangesAt is when a boost, a lease or a reader runs out, if that is before the next check.
 	ChangesAt time.Time `json:"changes_at,omitzero"`
 	// Route is tried first. Quick says that the site answered fast last time.

@@ -73,6 +73,12 @@ func Apply(f Feed, try Try, result Result, news News, now time.Time) (Feed, *Che
 	return f, check
 }
 
+// Routine reports a check that found the feed as it was. If a power cut loses one, the feed is only checked again.
+func Routine(result Result) bool {
+	fetched, ok := result.(Fetched)
+	return ok && fetched.Description == nil
+}
+
 // Lasts reports whether a result must outlive a power cut. The others are worked out again.
 func Lasts(try Try, result Result) bool {
 	switch result.(type) {

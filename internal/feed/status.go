@@ -85,7 +85,8 @@ func (f *Feed) WorkflowState(now time.Time) *contract.FeedState {
 	}
 	timing := f.Timing(now)
 	state := &contract.FeedState{
-		Name: feedurl.Display(f.URL), Host: f.Host, Status: f.CurrentStatus(), Schedule: f.Schedule(now), Wait: timing.Why, Quick: f.Quick,
+		Version: contract.FeedVersion,
+		Name:    feedurl.Display(f.URL), Host: f.Host, Status: f.CurrentStatus(), Schedule: f.Schedule(now), Wait: timing.Why, Quick: f.Quick,
 		FeedName:      Naming{f.URL, f.Title, f.Private}.InTemporal(),
 		FirstCheckDue: f.Checks == 0 && !timing.Due.IsZero() && !timing.Due.After(now),
 	}

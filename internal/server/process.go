@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -80,7 +81,8 @@ type process struct {
 }
 
 func newProcess(c Config) *process {
-	slog.SetDefault(c.Log) // or net/http and others would write plain text among the records
+	slog.SetDefault(c.Log)     // or net/http and others would write plain text among the records
+	runtime.MemProfileRate = 0 // Temporal links the profiler in, which would sample all the time
 	return &process{Config: c, metrics: metrics.New(), ballast: make([]byte, 48<<20)}
 }
 
@@ -148,7 +150,7 @@ func (p *process) openFetcher(c fetch.Config) (*fetch.Client, error) {
 func (p *process) startWorkers(ctx context.Context, fetcher *fetch.Client) error {
 	c := worker.Config{
 		Store: p.store, Observe: p.observe, Load: &p.load, Temporal: p.temporal, Pools: p.Pools, Fetcher: fetcher,
-		WorkflowCache: p.WorkflowCache, Remote: !p.embedded, Drain: p.Drain, Version: p.Version, Log: p.Log,
+		WorkflowCache: p.WorkflowCache, Drain: p.Drain, Version: p.Version, Log: p.Log,
 		HasNameAttribute: &p.hasNameAttribute,
 	}
 	sends := slices.Contains(p.Pools, contract.PoolStatic) || slices.Contains(p.Pools, contract.PoolBrowser)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -18,6 +19,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/server/embedded"
 	"github.com/tidings-fetch/tidings/internal/wait"
+	"github.com/tidings-fetch/tidings/worker"
 )
 
 // embedTemporal starts a server in this process, and connects to it.
@@ -77,6 +79,7 @@ func (p *process) dial(ctx context.Context, options client.Options) (err error) 
 	handler, closer := p.metrics.Temporal()
 	p.onClose(func() { _ = closer.Close() })
 	options.MetricsHandler = handler
+	options.ConnectionOptions.DialOptions = slices.Insert(options.ConnectionOptions.DialOptions, 0, worker.DialOption())
 	options.Logger = log.NewStructuredLogger(slog.New(warningsOnly{p.Log.Handler(), p.drained}))
 	p.namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
 	if p.temporal, err = client.DialContext(ctx, options); err == nil {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tidings-fetch/tidings/internal/contract"
 	"github.com/tidings-fetch/tidings/internal/feed"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/testing/storetest"
@@ -102,6 +103,41 @@ func TestAReaderGetsTheSameEntriesWhateverTheSizeOfTheirList(t *testing.T) {
 				}
 				testkit.Same(t, fmt.Sprint(reader, " by ", limit), got, want)
 			}
+		}
+	})
+}
+
+func TestACheckEndsInOneRoundTripAndTheCommit(t *testing.T) {
+	var r relay
+	s := fixture{r.open(t), t, t.Context()}
+	id := s.addFeed("https://a.test/")
+	for number := range int64(2) { // the first prepares the statements
+		s.write(func(tx *store.Tx) error {
+			before := testkit.Must(tx.LockFeed(s.ctx, id, noon))
+			after := before
+			after.Checks = number + 1
+			r.trips.Store(0)
+			tx.Expect(contract.Feed, id, noon)
+			return tx.EndCheck(s.ctx, &before, &after, &feed.Check{Number: after.Checks, At: noon}, noon)
+		})
+	}
+	testkit.Same(t, "round trips", r.trips.Load(), 2)
+	testkit.Same(t, "checks counted", testkit.Must(s.Feed(s.ctx, id, noon)).Checks, 2)
+	testkit.Same(t, "checks stored", len(testkit.Must(s.Checks(s.ctx, id, 0, 10))), 2)
+	testkit.Same(t, "wake-ups", testkit.Must(s.CountWakeups(s.ctx, noon.Add(store.Grace), noon.Add(store.Grace))), 1)
+}
+
+func TestALightWriteOfEntriesIsRepeatedAsALastingOne(t *testing.T) {
+	onBoth(t, func(t *testing.T, s fixture) {
+		id := s.addFeed("https://a.test/")
+		for entries, want := range []int{1, 2} {
+			runs := 0
+			s.ok(s.WriteLight(s.ctx, func(tx *store.Tx) error {
+				runs++
+				return storetest.AddEntries(s.ctx, tx, id, drafts(1, int64(entries)), noon)
+			}))
+			testkit.Same(t, "runs", runs, want)
+			testkit.Same(t, "entries", len(s.logged(store.LogFilter{})), entries)
 		}
 	})
 }

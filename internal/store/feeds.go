@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -62,6 +63,33 @@ func (tx *Tx) RereadAudience(ctx context.Context, f *feed.Feed, now time.Time) e
 // SaveFeed writes the State and Location of a feed that was locked as before, reports the change,
 // and wakes the workflows that it concerns.
 func (tx *Tx) SaveFeed(ctx context.Context, before, after *feed.Feed, now time.Time) error {
+	if err := tx.saveChange(ctx, before, after, now); err != nil {
+		return err
+	}
+	return tx.saveState(ctx, after)
+}
+
+// EndCheck is SaveFeed that also records the check, if there is one. It must be the transaction's last change
+// to the feed, since PostgreSQL gets both rows and the wake-up in one statement, at the commit.
+func (tx *Tx) EndCheck(ctx context.Context, before, after *feed.Feed, c *feed.Check, now time.Time) (err error) {
+	if err := tx.saveChange(ctx, before, after, now); err != nil {
+		return err
+	}
+	tx.atCommit, err = tx.collect(func() error {
+		if c == nil {
+			return tx.saveState(ctx, after)
+		}
+		return cmp.Or(tx.AddCheck(ctx, after.ID, *c), tx.saveState(ctx, after))
+	})
+	return err
+}
+
+func (tx *Tx) saveState(ctx context.Context, f *feed.Feed) error {
+	return update(ctx, tx, "feeds", f.State, `id = $1`, f.ID)
+}
+
+// saveChange does all of SaveFeed but write the State.
+func (tx *Tx) saveChange(ctx context.Context, before, after *feed.Feed, now time.Time) error {
 	tx.report(feed.StateEvents(before, after, now))
 	if feed.ChangesWorkflow(before, after, now) {
 		tx.Wake(contract.Feed, after.ID, now.Add(SignalTime))
@@ -78,12 +106,10 @@ func (tx *Tx) SaveFeed(ctx context.Context, before, after *feed.Feed, now time.T
 			return err
 		}
 	}
-	if after.Location != before.Location {
-		if err := update(ctx, tx, "feeds", after.Location, `id = $1`, after.ID); err != nil {
-			return err
-		}
+	if after.Location == before.Location {
+		return nil
 	}
-	return update(ctx, tx, "feeds", after.State, `id = $1`, after.ID)
+	return update(ctx, tx, "feeds", after.Location, `id = $1`, after.ID)
 }
 
 // SetStatus writes a feed's status ahead of its workflow.

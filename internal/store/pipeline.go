@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -16,33 +19,72 @@ type postgresTx struct {
 	conn *sql.Conn
 }
 
+type statement struct {
+	query string
+	args  []any
+}
+
 // pipeline collects statements instead of running them.
 type pipeline struct {
 	runner
-	batch pgx.Batch
+	statements []statement
 }
 
 func (p *pipeline) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
-	p.batch.Queue(query, args...)
+	p.statements = append(p.statements, statement{query, args})
 	return driver.RowsAffected(0), nil
 }
 
-// inOneTrip sends PostgreSQL all the statements of write together. So write must not read, or count the rows that it changes.
-func (tx *Tx) inOneTrip(ctx context.Context, write func() error) error {
-	direct, ok := tx.db.(postgresTx)
-	if !ok {
-		return write()
+// collect returns the statements that write would run on PostgreSQL. So write must not read, or count the rows
+// that it changes. SQLite has no round trips to save, and runs them at once.
+func (tx *Tx) collect(write func() error) ([]statement, error) {
+	if !tx.postgres {
+		return nil, write()
 	}
-	queued := &pipeline{runner: direct}
+	queued := &pipeline{runner: tx.db}
 	tx.db = queued
 	err := write()
-	if tx.db = direct; err != nil || queued.batch.Len() == 0 {
+	tx.db = queued.runner
+	return queued.statements, err
+}
+
+// inOneTrip collects the statements of write and sends them together. The first takes along those that were left for the commit.
+func (tx *Tx) inOneTrip(ctx context.Context, write func() error) error {
+	statements, err := tx.collect(write)
+	joined := len(tx.atCommit) + min(len(statements), 1)
+	if statements, tx.atCommit = append(tx.atCommit, statements...), nil; err != nil || joined == 0 {
 		return err
 	}
-	if err := direct.conn.Raw(func(conn any) error {
-		return conn.(*stdlib.Conn).Conn().SendBatch(ctx, &queued.batch).Close()
+	var batch pgx.Batch
+	for _, s := range append([]statement{join(statements[:joined])}, statements[joined:]...) {
+		batch.Queue(s.query, s.args...)
+	}
+	if err := tx.db.(postgresTx).conn.Raw(func(conn any) error {
+		return conn.(*stdlib.Conn).Conn().SendBatch(ctx, &batch).Close()
 	}); err != nil {
 		return fmt.Errorf("store: %w", err)
 	}
 	return nil
+}
+
+var parameter = regexp.MustCompile(`\$\d+`)
+
+// join makes one statement of several. They run in no given order, so each must change rows of its own.
+func join(statements []statement) (joined statement) {
+	var queries []string
+	for _, s := range statements {
+		queries = append(queries, parameter.ReplaceAllStringFunc(s.query, func(name string) string {
+			n, _ := strconv.Atoi(name[1:]) // the pattern has only digits
+			return "$" + strconv.Itoa(n+len(joined.args))
+		}))
+		joined.args = append(joined.args, s.args...)
+	}
+	last := len(queries) - 1
+	for i, query := range queries[:last] {
+		queries[i] = fmt.Sprintf("write%d AS (%s)", i, query)
+	}
+	if joined.query = queries[last]; last > 0 {
+		joined.query = "WITH " + strings.Join(queries[:last], ", ") + " " + queries[last]
+	}
+	return joined
 }

@@ -23,11 +23,12 @@ type Store struct {
 }
 
 // Tx is a write transaction. It has the reading methods too, and sees its own writes,
-// except for wake-ups and the log, which only its commit writes.
+// except for wake-ups, the log and a check's end, which only its commit writes.
 type Tx struct {
 	queries
-	wakeups wakeups
-	log     logTail
+	wakeups  wakeups
+	log      logTail
+	atCommit []statement
 }
 
 // engine is what differs between the databases.
@@ -70,10 +71,25 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	return s.transact(ctx, true, fn)
 }
 
-// WriteLight is Write without the wait for the disk, for what a power cut may forget, such as pace.
-// It is not for what may write entries or events, since an app may have read them.
+// WriteLight is Write without the wait for the disk, for what a power cut may forget, such as pace. If fn
+// turns out to write entries or events, which an app may read at once, it is run again as by Write.
 func (s *Store) WriteLight(ctx context.Context, fn func(*Tx) error) error {
-	return s.transact(ctx, false, fn)
+	err := s.transact(ctx, false, fn)
+	if errors.Is(err, errMustLast) {
+		return s.Write(ctx, fn)
+	}
+	return err
+}
+
+var errMustLast = errors.New("the transaction must reach the disk")
+
+// WriteRoutine is WriteLight where that is cheaper. PostgreSQL's writers share their waits for the disk, and
+// to skip one would take a statement.
+func (s *Store) WriteRoutine(ctx context.Context, fn func(*Tx) error) error {
+	if s.postgres {
+		return s.Write(ctx, fn)
+	}
+	return s.WriteLight(ctx, fn)
 }
 
 func (s *Store) transact(ctx context.Context, durable bool, fn func(*Tx) error) error {
@@ -82,6 +98,9 @@ func (s *Store) transact(ctx context.Context, durable bool, fn func(*Tx) error) 
 		tx = &Tx{queries: queries{db: db, postgres: s.postgres}, wakeups: wakeups{byWorkflow: map[string]Wakeup{}}}
 		if err := fn(tx); err != nil {
 			return err
+		}
+		if !durable && tx.log.length() > 0 {
+			return errMustLast
 		}
 		if err := tx.inOneTrip(ctx, func() error { return tx.writeWakeups(ctx) }); err != nil {
 			return err

@@ -162,8 +162,7 @@ func plannedCheck(f Facts, r regular) (at time.Time, why occasion, found bool) {
 	if len(p.checks) == 0 {
 		return at, why, false
 	}
-	// A refresh may leave the plan as it was. A millisecond more has the workflow set a new timer, whose summary tells of the refresh.
-	at = g.time(p.checks[0].step).Add(time.Duration(f.Checks%100) * time.Millisecond)
+	at = g.time(p.checks[0].step)
 	wait := min(max(at.Sub(f.LastCheckedAt), seconds(t.shortest)), seconds(t.longest))
 	return f.LastCheckedAt.Add(wait), p.checks[0].occasion, true
 }

@@ -6,11 +6,13 @@ import (
 	"context"
 	"slices"
 
+	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // inProcessGRPC turns gRPC calls within the process into function calls, which spares the framing,
@@ -79,6 +81,10 @@ func (g *inProcessGRPC) call(caller context.Context, m method, request, reply an
 	if err != nil {
 		return status.Convert(err).Err()
 	}
+	if task, ok := response.(*workflowservice.PollWorkflowTaskQueueResponse); ok {
+		handOver(task, reply.(proto.Message))
+		return nil
+	}
 	// A history comes undecoded from the disk, so this is where damage to one shows.
 	return g.damage.check(transcode(response, reply))
 }
@@ -99,6 +105,14 @@ func transcode(from, into any) error {
 		return status.Errorf(codes.Internal, "error deserializing %T: %v", into, err)
 	}
 	return nil
+}
+
+// handOver saves encoding a workflow task with its whole history. The frontend has decoded it for this caller alone.
+func handOver(from, into proto.Message) {
+	from.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		into.ProtoReflect().Set(field, value)
+		return true
+	})
 }
 
 // chain makes one interceptor of several; the first is the outermost.

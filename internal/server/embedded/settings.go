@@ -101,6 +101,8 @@ var settings = dc.StaticClient{
 	dc.EnableTransitionHistory.Key():                   false,
 	// Recent events are cached for replication only. Zero means the smallest cache.
 	dc.XDCCacheMaxSizeBytes.Key(): 0,
+	// Each event would be searched for payloads that are stored elsewhere.
+	dc.ExternalPayloadsEnabled.Key(): false,
 	// The framework under standalone activities and Nexus adds a tree to every workflow's state.
 	dc.EnableChasm.Key(): false,
 

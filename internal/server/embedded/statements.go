@@ -75,6 +75,28 @@ func (c *cachingConn) QueryContext(_ context.Context, query string, args []drive
 	return checkedRows{rows, c.damage}, nil
 }
 
+// BeginTx ignores the options, since the server gives none.
+func (c *cachingConn) BeginTx(ctx context.Context, _ driver.TxOptions) (driver.Tx, error) {
+	_, err := c.ExecContext(ctx, "BEGIN", nil)
+	return transaction{c}, err
+}
+
+type transaction struct{ conn *cachingConn }
+
+// Commit leaves no transaction open, as database/sql expects.
+func (t transaction) Commit() error {
+	_, err := t.conn.ExecContext(context.Background(), "COMMIT", nil)
+	if err != nil {
+		_ = t.Rollback() // SQLite may have done so itself
+	}
+	return err
+}
+
+func (t transaction) Rollback() error {
+	_, err := t.conn.ExecContext(context.Background(), "ROLLBACK", nil)
+	return err
+}
+
 type checkedRows struct {
 	driver.Rows
 	damage *damage
