@@ -11,7 +11,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/parse/markup"
 )
 
-func (b *builder) readAtom(xml io.Reader, language string) error {
+func (b *builder) readAtom(xml io.Reader, t texts, language string) error {
 	feed, err := new(atom.Parser).Parse(xml)
 	if err != nil {
 		return notAFeed(err.Error())
@@ -20,8 +20,8 @@ func (b *builder) readAtom(xml io.Reader, language string) error {
 	b.setHead(head{
 		format:      "atom",
 		language:    language,
-		title:       firstText(feed.Title),
-		description: firstText(feed.Subtitle),
+		title:       t.first(feed.Title),
+		description: t.first(feed.Subtitle),
 		site:        pageLinks(feed.Links),
 		icon:        []string{feed.Icon, feed.Logo},
 		self:        hrefs(feed.Links, "self"),
@@ -34,35 +34,35 @@ func (b *builder) readAtom(xml io.Reader, language string) error {
 	})
 	b.doc.Items = make([]Item, 0, len(feed.Entries))
 	for i, item := range feed.Entries {
-		b.add(atomEntry(item))
+		b.add(atomEntry(item, t))
 		feed.Entries[i] = nil // so that a large feed is not held twice
 	}
 	b.finish(x)
 	return nil
 }
 
-func atomEntry(item *atom.Entry) entry {
+func atomEntry(item *atom.Entry, t texts) entry {
 	x := extensions(item.Extensions)
 	e := entry{
-		guid:       markup.Chars(firstText(item.ID).raw),
+		guid:       markup.Chars(t.first(item.ID).raw),
 		guidIsLink: true,
-		title:      firstText(item.Title, x.first("dc:title", "media:title")),
+		title:      t.first(item.Title, x.first("dc:title", "media:title")),
 		links:      pageLinks(item.Links),
 		published:  append([]string{item.Published}, x.published()...),
 		updated:    append([]string{item.Updated}, x.updated()...),
 		duration:   x.mediaDuration(),
 		extensions: x,
 		body: body{
-			summary:    firstText(item.Summary, x.summary()),
-			content:    firstText(x.first("content:encoded")),
-			notes:      firstText(x.first("itunes:summary")),
+			summary:    t.first(item.Summary, x.summary()),
+			content:    t.first(x.first("content:encoded")),
+			notes:      t.first(x.first("itunes:summary")),
 			authors:    atomAuthors(item.Authors, x),
 			categories: append(x.values("dc:subject"), labels(item.Categories)...),
 			media:      x.media(),
 		},
 	}
 	if item.Content != nil {
-		e.content = firstText(item.Content.Value)
+		e.content = t.first(item.Content.Value)
 	}
 	if item.Source != nil && cmp.Or(e.authors...) == "" && len(item.Source.Authors) > 0 {
 		e.sourceAuthors = atomAuthors(item.Source.Authors, nil)

@@ -18,11 +18,12 @@ type normalizer struct {
 	feedURL links.Base
 	repairs *repairs
 
-	out                       bytes.Buffer
-	language                  string
-	isAtom, hasChannel        bool
-	complete                  bool // the channel or the root was closed
-	entries, fields, textSize int
+	out                bytes.Buffer
+	texts              texts
+	language           string
+	isAtom, hasChannel bool
+	complete           bool // the channel or the root was closed
+	entries, fields    int
 
 	open       []openElement     // the root first
 	rootPrefix string            // the prefix of the format's own elements
@@ -45,7 +46,6 @@ func (n *normalizer) run(root markup.Token) error {
 	if n.isAtom {
 		startTag, endTag = "<feed>", "</feed>"
 	}
-	n.out.Grow(len(n.scanner.Rest()) * 9 / 8)
 	n.write(startTag)
 	n.push(root, endTag, n.scope(root, links.Base{}))
 	for len(n.open) > 0 {
@@ -68,7 +68,7 @@ func (n *normalizer) run(root markup.Token) error {
 			return errEntries
 		case n.fields > maxFields:
 			return errFields
-		case n.out.Len()-n.textSize > maxMetadata:
+		case n.out.Len() > maxMetadata:
 			return errMetadata
 		case len(n.open) > maxNesting:
 			return errNesting
@@ -112,7 +112,7 @@ func (n *normalizer) start(t markup.Token) {
 			n.wrapAuthorName()
 		}
 	case textElement:
-		text := textField{raw: strings.TrimSpace(n.inner(t)), kind: kindOfText(t), base: base}
+		text := textField{raw: strings.TrimSpace(n.inner(t)), kind: kindOfText(t), inXML: true, base: base}
 		if text.raw == "" || text.raw == "<![CDATA[]]>" {
 			return
 		}
@@ -120,9 +120,7 @@ func (n *normalizer) start(t markup.Token) {
 			text.kind = plainText // Atom's default
 		}
 		endTag := n.writeStart(t, prefix, local, kind, base)
-		text.writeTo(&n.out)
-		n.write(endTag)
-		n.textSize += len(text.raw)
+		n.write(n.texts.add(text), endTag)
 	default:
 		value := markup.Chars(n.inner(t))
 		if kind == linkElement {

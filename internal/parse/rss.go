@@ -11,28 +11,28 @@ import (
 	"github.com/tidings-fetch/tidings/internal/parse/markup"
 )
 
-func (b *builder) readRSS(xml io.Reader, language string) error {
+func (b *builder) readRSS(xml io.Reader, t texts, language string) error {
 	feed, err := new(rss.Parser).Parse(xml)
 	if err != nil {
 		return notAFeed(err.Error())
 	}
-	b.setHead(rssHead(feed, language))
+	b.setHead(rssHead(feed, t, language))
 	b.doc.Items = make([]Item, 0, len(feed.Items))
 	for i, item := range feed.Items {
-		b.add(rssEntry(item))
+		b.add(rssEntry(item, t))
 		feed.Items[i] = nil // so that a large feed is not held twice
 	}
 	b.finish(extensions(feed.Extensions))
 	return nil
 }
 
-func rssHead(feed *rss.Feed, language string) head {
+func rssHead(feed *rss.Feed, t texts, language string) head {
 	x := extensions(feed.Extensions)
 	h := head{
 		format:      "rss",
 		language:    cmp.Or(feed.Language, x.first("dc:language"), language),
-		title:       firstText(feed.Title, x.first("dc:title")),
-		description: firstText(feed.Description, x.first("dc:description", "itunes:summary", "itunes:subtitle")),
+		title:       t.first(feed.Title, x.first("dc:title")),
+		description: t.first(feed.Description, x.first("dc:description", "itunes:summary", "itunes:subtitle")),
 		site:        slices.Concat(feed.Links, x.hrefs("alternate")),
 		icon:        x.values("webfeeds:icon", "atom:icon"),
 		self:        x.hrefs("self"),
@@ -53,10 +53,10 @@ func rssHead(feed *rss.Feed, language string) head {
 	return h
 }
 
-func rssEntry(item *rss.Item) entry {
+func rssEntry(item *rss.Item, t texts) entry {
 	x := extensions(item.Extensions)
 	e := entry{
-		title:      firstText(item.Title, x.first("dc:title", "atom:title", "itunes:title", "media:title")),
+		title:      t.first(item.Title, x.first("dc:title", "atom:title", "itunes:title", "media:title")),
 		links:      slices.Concat(item.Links, x.hrefs("alternate")),
 		published:  append([]string{item.PubDate, item.Custom["published"], item.Custom["date"]}, x.published()...),
 		updated:    append(x.updated(), item.Custom["updated"], item.Custom["modified"]),
@@ -64,9 +64,9 @@ func rssEntry(item *rss.Item) entry {
 		duration:   x.mediaDuration(),
 		extensions: x,
 		body: body{
-			summary:    firstText(item.Description, item.Custom["summary"], x.summary()),
-			content:    firstText(item.Content, x.first("atom:content"), item.Custom["content"], item.Custom["encoded"]),
-			notes:      firstText(x.first("itunes:summary")),
+			summary:    t.first(item.Description, item.Custom["summary"], x.summary()),
+			content:    t.first(item.Content, x.first("atom:content"), item.Custom["content"], item.Custom["encoded"]),
+			notes:      t.first(x.first("itunes:summary")),
 			authors:    x.authors(item.Author),
 			categories: x.values("dc:subject"),
 			media:      x.media(),
@@ -75,7 +75,7 @@ func rssEntry(item *rss.Item) entry {
 	if item.GUID != nil {
 		e.guid, e.guidIsLink = item.GUID.Value, !strings.EqualFold(item.GUID.IsPermalink, "false")
 	} else {
-		e.guid = markup.Chars(firstText(x.first("atom:id"), item.Custom["id"]).raw)
+		e.guid = markup.Chars(t.first(x.first("atom:id"), item.Custom["id"]).raw)
 	}
 	for _, c := range item.Categories {
 		e.categories = append(e.categories, c.Value)

@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"html"
@@ -51,33 +50,22 @@ func kindOfText(tag markup.Token) textKind {
 	return textOrHTML
 }
 
-// writeTo writes f as an element's content: a line for its kind, a line for its base, then its text.
-//
-// gofeed drops the attributes of these elements, hence the two lines, whose breaks also keep it from respelling
-// an id as a URL. The text must come back byte for byte because entry ids are derived from it, hence CDATA,
-// and Go's quoting for characters that XML cannot carry.
-func (f textField) writeTo(out *bytes.Buffer) {
-	if f.raw[0] == '"' || decode.Clean(f.raw) != f.raw {
-		f.raw = strconv.Quote(f.raw)
-	}
-	out.WriteString("<![CDATA[")
-	for _, s := range []string{string(f.kind), "\n", f.base.String(), "\n", f.raw} {
-		out.WriteString(strings.ReplaceAll(s, "]]>", "]]]]><![CDATA[>"))
-	}
-	out.WriteString("]]>")
+// texts holds a document's text fields, and gofeed gets only the index of each. They are most of a document's
+// bytes, and must stay as they are, since entry ids are derived from them.
+type texts []textField
+
+func (t *texts) add(f textField) (index string) {
+	*t = append(*t, f)
+	return strconv.Itoa(len(*t) - 1)
 }
 
-// firstText reverses writeTo for the first of gofeed's values that is not empty.
-func firstText(values ...string) textField {
-	lines := strings.SplitN(cmp.Or(values...), "\n", 3)
-	if len(lines) < 3 || strings.HasPrefix(lines[0], "<") { // the element held other elements
+// first returns the field for the first of gofeed's values that is not empty.
+func (t texts) first(values ...string) textField {
+	i, err := strconv.ParseUint(cmp.Or(values...), 10, 0)
+	if err != nil || i >= uint64(len(t)) { // the element held other elements
 		return textField{}
 	}
-	raw := lines[2]
-	if strings.HasPrefix(raw, `"`) {
-		raw, _ = strconv.Unquote(raw)
-	}
-	return textField{raw, textKind(lines[0]), true, links.Base{}.At(lines[1])}
+	return t[i]
 }
 
 // decoded returns the characters of f, and whether they are HTML.

@@ -18,7 +18,7 @@ func (b *builder) readXML(text string) error {
 		return err
 	}
 	switch _, local := root.Split(); {
-	case local == "rdf" && !n.hasChannel, junk && n.entries == 0 && n.textSize == 0:
+	case local == "rdf" && !n.hasChannel, junk && n.entries == 0 && len(n.texts) == 0:
 		return errNoRoot // RDF of another kind, or a page with an element named <feed>
 	case n.entries == 0 && !n.complete:
 		return notAFeed("the document ends before its first entry does")
@@ -35,9 +35,9 @@ func (b *builder) readXML(text string) error {
 		b.repairs.add(RepairCharacters, "The document holds control characters, which XML forbids; they were removed.")
 	}
 	if n.isAtom {
-		return b.readAtom(&n.out, n.language)
+		return b.readAtom(&n.out, n.texts, n.language)
 	}
-	return b.readRSS(&n.out, n.language)
+	return b.readRSS(&n.out, n.texts, n.language)
 }
 
 // findRoot reads up to the start tag of a feed, and reports whether anything stood before it that may not.
