@@ -20,6 +20,7 @@ import (
 	"github.com/tidings-fetch/tidings/internal/media/thumbnails"
 	"github.com/tidings-fetch/tidings/internal/push/webhooks"
 	"github.com/tidings-fetch/tidings/internal/push/websub"
+	"github.com/tidings-fetch/tidings/internal/stack"
 	"github.com/tidings-fetch/tidings/internal/store"
 	"github.com/tidings-fetch/tidings/internal/subscriptions"
 )
@@ -89,6 +90,7 @@ func (a *Activities) SetBoost(ctx context.Context, in contract.BoostInput) (*con
 
 // Check makes one try of a check.
 func (a *Activities) Check(ctx context.Context, in contract.CheckInput) (result contract.CheckResult, err error) {
+	stack.Grow()
 	defer a.Load.begin(!in.Due.IsZero())()
 	defer heartbeat(ctx)()
 	// The store is asked before and after, or the end of its outage could pass for the feed's fault.

@@ -13,6 +13,20 @@ var (
 	nameAttribute   = temporal.NewSearchAttributeKeyKeyword(contract.AttributeName)
 )
 
+// attributes are a feed's search attributes, apart from its name.
+type attributes struct {
+	host   string
+	status contract.Status
+}
+
+// inheritedAttributes are those that the run began with.
+func inheritedAttributes(ctx workflow.Context) attributes {
+	inherited := workflow.GetTypedSearchAttributes(ctx)
+	host, _ := inherited.GetKeyword(hostAttribute)
+	status, _ := inherited.GetKeyword(statusAttribute)
+	return attributes{host, contract.Status(status)}
+}
+
 // shownName is the feed's name as the search attribute has it. An unknown attribute would block the workflow,
 // so activities give a name only if the namespace has it. No result in an older history has one, so this needs no version.
 type shownName string
@@ -36,20 +50,18 @@ func (f *feed) showAttributes(ctx workflow.Context) error {
 	if f.state.FirstCheckDue {
 		return nil
 	}
-	shown := workflow.GetTypedSearchAttributes(ctx)
-	host, _ := shown.GetKeyword(hostAttribute)
-	status, _ := shown.GetKeyword(statusAttribute)
-	if host == f.state.Host && status == string(f.state.Status) {
+	wanted := attributes{f.state.Host, f.state.Status}
+	if f.shown == wanted {
 		return f.name.show(ctx, f.state.FeedName)
 	}
+	f.shown = wanted
 	return f.name.show(ctx, f.state.FeedName, hostAttribute.ValueSet(f.state.Host), statusAttribute.ValueSet(string(f.state.Status)))
 }
 
 // clearStatus is for a run that is about to close, since it would stay in the list of failing feeds for days.
 // The runs of healthy feeds are too many to spend events on.
 func (f *feed) clearStatus(ctx workflow.Context) error {
-	status, shown := workflow.GetTypedSearchAttributes(ctx).GetKeyword(statusAttribute)
-	if !shown || status == string(contract.StatusOK) || workflow.GetVersion(ctx, "clear-status", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+	if status := f.shown.status; status == "" || status == contract.StatusOK || workflow.GetVersion(ctx, "clear-status", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
 		return nil
 	}
 	return workflow.UpsertTypedSearchAttributes(ctx, statusAttribute.ValueUnset())

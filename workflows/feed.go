@@ -19,6 +19,7 @@ type feed struct {
 	inbox     inbox
 	timer     timer
 	recent    recentChecks
+	shown     attributes
 	name      shownName
 }
 
@@ -26,7 +27,7 @@ type feed struct {
 // It ends only when the feed is purged or merged, and returns which. The activities work out each time
 // by schedule.Next, so that the rules can change without breaking the replay of running workflows.
 func Feed(ctx workflow.Context, in contract.FeedInput) (string, error) {
-	f := &feed{id: in.ID, secondTry: in.Again, inbox: newInbox(ctx, in.Pending), recent: in.Recent}
+	f := &feed{id: in.ID, secondTry: in.Again, inbox: newInbox(ctx, in.Pending), recent: in.Recent, shown: inheritedAttributes(ctx)}
 	if err := workflow.SetQueryHandler(ctx, contract.QueryStatus, func() (contract.Schedule, error) {
 		return f.state.Schedule, nil
 	}); err != nil {

@@ -16,6 +16,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/tidings-fetch/tidings/internal/stack"
 )
 
 // Start returns once the server answers. ctx bounds the start only; Stop ends the server.
@@ -80,6 +82,7 @@ func (e *engine) start(ctx context.Context, listener net.Listener) error {
 var errRebuilding = status.Error(codes.Unavailable, "the Temporal server is being rebuilt")
 
 func (e *engine) intercept(ctx context.Context, name string, request, reply any, conn *grpc.ClientConn, send grpc.UnaryInvoker, opts ...grpc.CallOption) error {
+	stack.Grow() // the call passes through up to three services
 	r := e.current.Load()
 	if r == nil {
 		return errRebuilding
