@@ -71,7 +71,7 @@ type Client struct {
 	limits        Limits
 	dialer        *dialer
 	transport     *http.Transport
-	roots         *x509.CertPool
+	verifier      verifier
 	tlsSessions   tls.ClientSessionCache
 	issuers       *otter.Cache[string, issuers]
 	fallbacks     *otter.Cache[uint64, time.Time]
@@ -100,7 +100,7 @@ func New(cfg Config) (*Client, error) {
 	c := &Client{
 		store: cfg.Store, identity: cfg.Identity, now: cfg.Now, sleep: cfg.Sleep, limits: limits, without: cfg.Without, forValidator: cfg.ForValidator,
 		dialer: d, budget: newBudget(), robots: newRobotsCache(), fallbacks: newFallbackCache(),
-		roots: cfg.RootCAs, tlsSessions: tls.NewLRUClientSessionCache(2048), issuers: newIssuerCache(),
+		verifier: newVerifier(cfg.RootCAs), tlsSessions: tls.NewLRUClientSessionCache(2048), issuers: newIssuerCache(),
 	}
 	c.transport, c.adds.bySite = c.newTransport(), map[string]*addLine{}
 	return c, nil

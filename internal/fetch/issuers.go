@@ -48,7 +48,7 @@ func (c *Client) missingIssuers(ctx context.Context, host string, served []*x509
 	urls := issuerURLs(nil, served)
 	for i := 0; i < min(len(urls), maxIssuerRequests); i++ {
 		found := c.issuersAt(ctx, urls[i])
-		if fetched = append(fetched, found...); len(found) > 0 && c.verify(host, served, fetched) == nil {
+		if fetched = append(fetched, found...); len(found) > 0 && c.verifier.verify(host, served, fetched, time.Now()) == nil {
 			return fetched
 		}
 		urls = issuerURLs(urls, found)

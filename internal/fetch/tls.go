@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"time"
 )
 
 // olderSuites adds RSA key exchange, which has no forward secrecy, to the usual suites.
@@ -32,7 +33,15 @@ func (c *Client) dialTLS(ctx context.Context, address string, protocols ...strin
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.limits.Headers) // a dial outlives the request that began it
 	defer cancel()
-	config := &tls.Config{ServerName: host, RootCAs: c.roots, NextProtos: protocols, ClientSessionCache: c.tlsSessions}
+	var fetched []*x509.Certificate
+	config := &tls.Config{
+		ServerName: host, NextProtos: protocols, ClientSessionCache: c.tlsSessions,
+		// The verifier takes the place of crypto/tls's own, for resumed sessions too.
+		InsecureSkipVerify: true,
+		VerifyConnection: func(state tls.ConnectionState) error {
+			return c.verifier.verify(host, state.PeerCertificates, fetched, time.Now())
+		},
+	}
 	for {
 		socket, err := c.dialer.dial(ctx, "tcp", address)
 		if err != nil {
@@ -45,14 +54,10 @@ func (c *Client) dialTLS(ctx context.Context, address string, protocols ...strin
 		_ = socket.Close()
 		config = config.Clone()
 		switch served := unknownIssuer(err); {
-		case served != nil && config.VerifyConnection == nil:
-			fetched := c.missingIssuers(ctx, host, served)
-			if fetched == nil {
+		case served != nil && fetched == nil:
+			if fetched = c.missingIssuers(ctx, host, served); fetched == nil {
 				return nil, err
 			}
-			// crypto/tls takes no further intermediates, so the same verification is made in place of its own.
-			config.InsecureSkipVerify, config.ClientSessionCache = true, nil
-			config.VerifyConnection = func(state tls.ConnectionState) error { return c.verify(host, state.PeerCertificates, fetched) }
 		case refusedHello(err) && config.CipherSuites == nil:
 			config.CipherSuites, config.NextProtos = olderSuites, []string{http1} // HTTP/2 forbids them
 		default:
@@ -72,20 +77,6 @@ func unknownIssuer(err error) []*x509.Certificate {
 	failed, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unverified && unknown {
 		return failed.UnverifiedCertificates
-	}
-	return nil
-}
-
-// verify checks a server's chain and name. A fetched certificate is never trusted for itself.
-func (c *Client) verify(host string, served, fetched []*x509.Certificate) error {
-	intermediates := x509.NewCertPool()
-	for _, certificates := range [][]*x509.Certificate{served[1:], fetched} {
-		for _, certificate := range certificates {
-			intermediates.AddCert(certificate)
-		}
-	}
-	if _, err := served[0].Verify(x509.VerifyOptions{DNSName: host, Roots: c.roots, Intermediates: intermediates}); err != nil {
-		return &tls.CertificateVerificationError{UnverifiedCertificates: served, Err: err}
 	}
 	return nil
 }
