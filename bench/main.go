@@ -27,6 +27,7 @@ var commands struct {
 	Reads      reads      `cmd:"" help:"Start-up, and the time of every endpoint, page and command on a seeded store."`
 	Huge       huge       `cmd:"" help:"Huge feeds and endless bodies."`
 	Neighbours neighbours `cmd:"" help:"What slow sites, many webhooks and steady signals cost the rest."`
+	Flat       flat       `cmd:"" help:"Costs that must not grow with a feed's readers, the log or the work of others."`
 	Freshness  freshness  `cmd:"" help:"The delay of real feeds' posts, with even checks and with their rhythm."`
 }
 

@@ -20,33 +20,45 @@ type reads struct {
 }
 
 func (r *reads) Run(l *lab) error {
-	server := rig.NewServe(l.binary, l.dir)
-	location, args := server.Data.Database(), []string{}
+	var database []string
 	if r.Postgres {
 		postgres, err := rig.StartPostgres()
 		if err != nil {
 			return err
 		}
 		l.cleanup(postgres.Close)
-		location, args = postgres.URL(), []string{"--db", postgres.URL()}
+		database = []string{"--db", postgres.URL()}
 	}
-	// Seeding after a first start keeps the server from rebuilding a workflow for every feed.
-	if err := l.start(server, args...); err != nil {
+	server, err := l.serveSeeded(r.Feeds, r.Entries, database...)
+	if err != nil {
 		return err
 	}
-	server.Kill()
-	if err := storetest.Seed(context.Background(), location, r.Feeds, r.Entries); err != nil {
-		return err
-	}
-	began := time.Now()
-	if err := l.start(server, args...); err != nil {
-		return err
-	}
-	fmt.Printf("ready in %s\n\n| | median ms | worst ms |\n|---|---|---|\n", time.Since(began).Round(10*time.Millisecond))
+	fmt.Println("| | median ms | worst ms |\n|---|---|---|")
 	if err := r.timeRequests(server); err != nil {
 		return err
 	}
 	return r.timeCommands(l, server)
+}
+
+// serveSeeded starts a server on a store from storetest.Seed. database is nothing, or --db and a URL.
+func (l *lab) serveSeeded(feeds, entries int, database ...string) (*rig.Serve, error) {
+	// Seeding after a first start keeps the server from rebuilding a workflow for every feed.
+	server, err := l.serve(database...)
+	if err != nil {
+		return nil, err
+	}
+	server.Kill()
+	location := server.Data.Database()
+	if len(database) > 0 {
+		location = database[1]
+	}
+	if err := storetest.Seed(context.Background(), location, feeds, entries); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	err = l.start(server, database...)
+	fmt.Printf("ready in %s\n\n", time.Since(began).Round(10*time.Millisecond))
+	return server, err
 }
 
 func (r *reads) timeRequests(server *rig.Serve) error {
@@ -73,15 +85,19 @@ func (r *reads) timeRequests(server *rig.Serve) error {
 		"/feeds/"+big+"/entries", "/feeds/"+big+"/readers", "/feeds/"+big+"/events", "/entries/"+first.Entries[0].ID,
 		"/import", "/domains", "/domains/site7.test", "/webhooks",
 	) {
-		if err := timeRow("GET "+path, func(took *samples) error {
-			began := time.Now()
-			defer func() { took.add(time.Since(began)) }()
-			return server.Get(path, nil)
-		}); err != nil {
+		if err := timeGet(server, path); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func timeGet(server *rig.Serve, path string) error {
+	return timeRow("GET "+path, func(took *samples) error {
+		began := time.Now()
+		defer func() { took.add(time.Since(began)) }()
+		return server.Get(path, nil)
+	})
 }
 
 // timelinePaths lists a page of 50 at the start and at the thousandth entry, or at the last page, for readers of each size.

@@ -58,13 +58,13 @@ func Feed(ctx workflow.Context, in contract.FeedInput) (string, error) {
 	return "", err
 }
 
-// maxEvents is where a run hands over to a new one: after about nine checks. Each check replays the run's history,
+// maxEvents is where a run hands over to a new one: after about eleven checks. Each check replays the run's history,
 // so a longer run would cost more than the hand-overs that it saves.
 func (f *feed) maxEvents() int {
 	if f.state.Version == 0 {
 		return 150
 	}
-	return 56
+	return 72
 }
 
 // waitAndAct waits for the timer or for signals, and does what they ask.

@@ -25,6 +25,9 @@ const (
 	Move      Kind = "move"
 )
 
+// OfAFeed lists the kinds whose workflows have a feed's id.
+var OfAFeed = []Kind{Feed, Preview, Lease, Backfill, Move}
+
 // Erasure is no workflow, but a wake-up that has one deleted. Its id is that workflow's.
 const Erasure Kind = "erasure"
 

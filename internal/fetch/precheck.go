@@ -79,13 +79,22 @@ func (c *Client) Robots(ctx context.Context, kind Kind, rawURL string) (robots.V
 		return robots.Verdict{}, err
 	}
 	r, err := c.rule(ctx, policy.Robots, t)
-	if err == nil && r.file == nil {
-		if err = c.paused(r.terms, policy.lane()); err == nil {
-			r.file, err = c.fetchRobots(ctx, r.key, t.host, false)
-		}
+	if err == nil {
+		err = c.fillRobots(ctx, &r, t, policy, false)
 	}
 	if err != nil {
 		return robots.Verdict{}, err
 	}
 	return r.file.Judge(policy.Robots, t.url), nil
+}
+
+// fillRobots fetches the file that a ruling lacks, without waiting for a turn.
+func (c *Client) fillRobots(ctx context.Context, r *ruling, t target, policy Policy, reread bool) (err error) {
+	if r.file != nil {
+		return nil
+	}
+	if err = c.paused(r.terms, policy.lane()); err == nil {
+		r.file, err = c.fetchRobots(ctx, r.key, t.host, reread)
+	}
+	return err
 }

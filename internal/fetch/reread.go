@@ -38,10 +38,8 @@ func (c *Client) RereadRobots(ctx context.Context, rawURL string) (RobotsAnswer,
 	if err == nil {
 		err = c.outdate(ctx, &r)
 	}
-	if err == nil && r.file == nil {
-		if err = c.paused(r.terms, policy.lane()); err == nil {
-			_, err = c.fetchRobots(ctx, r.key, t.host, true)
-		}
+	if err == nil {
+		err = c.fillRobots(ctx, &r, t, policy, true)
 	}
 	answer, _ := c.LastRobotsAnswer(ctx, rawURL)
 	return answer, err

@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -47,10 +46,6 @@ func seeded(b *testing.B, feeds, entries int, statements ...string) *store.Store
 	return storetest.Open(b, location)
 }
 
-func upTo(last int) string {
-	return fmt.Sprintf(`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d) `, last)
-}
-
 func addDrafts(b *testing.B, st *store.Store, id string, entries []feed.Draft) {
 	if err := st.Write(b.Context(), func(tx *store.Tx) error { return storetest.AddEntries(b.Context(), tx, id, entries, noon) }); err != nil {
 		b.Error(err)
@@ -61,8 +56,8 @@ func addDrafts(b *testing.B, st *store.Store, id string, entries []feed.Draft) {
 func BenchmarkEntryWhileOthersWait(b *testing.B) {
 	for _, readers := range []int{0, 2000} {
 		b.Run(fmt.Sprint(readers), func(b *testing.B) {
-			st := seeded(b, 2, 0, upTo(2000)+`INSERT INTO readers (id, plan, active_until) SELECT 'r' || n, 'free', 1 FROM numbers`,
-				upTo(2000)+`INSERT INTO subscriptions (feed_id, reader_id) SELECT '`+storetest.FeedID(1)+`', 'r' || n FROM numbers`)
+			st := seeded(b, 2, 0, storetest.Numbers(2000)+`INSERT INTO readers (id, plan, active_until) SELECT 'r' || n, 'free', 1 FROM numbers`,
+				storetest.Numbers(2000)+`INSERT INTO subscriptions (feed_id, reader_id) SELECT '`+storetest.FeedID(1)+`', 'r' || n FROM numbers`)
 			ctx, stop := context.WithCancel(b.Context())
 			var polls sync.WaitGroup
 			for n := range readers {
@@ -82,26 +77,6 @@ func BenchmarkEntryWhileOthersWait(b *testing.B) {
 			})
 			stop()
 			polls.Wait()
-		})
-	}
-}
-
-// A reader of quiet feeds passes 100,000 entries of others.
-func BenchmarkReaderOfQuietFeeds(b *testing.B) {
-	sizes := []int{500, 1999, 2000, 5000}
-	statements := []string{upTo(5000) + `INSERT INTO feeds (id, url, host, site, added_at) SELECT 'quiet' || n, '', '', '', 1 FROM numbers`}
-	for _, size := range sizes {
-		statements = append(statements, fmt.Sprintf(`INSERT INTO readers (id, plan, active_until) VALUES ('r%d', 'free', 1)`, size),
-			upTo(size)+fmt.Sprintf(`INSERT INTO subscriptions (feed_id, reader_id) SELECT 'quiet' || n, 'r%d' FROM numbers`, size))
-	}
-	st := seeded(b, 100, 100_000, statements...)
-	for _, size := range sizes {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			loopOnCPU(b, func() {
-				_, next, err := st.Log(b.Context(), store.LogFilter{Reader: fmt.Sprint("r", size), Limit: 100})
-				testkit.OK(b, err)
-				testkit.Same(b, "next", next, 100_000)
-			})
 		})
 	}
 }
@@ -133,47 +108,14 @@ func BenchmarkWritersOfADistantLog(b *testing.B) {
 	}
 }
 
-// A page of the log is read from 30 articles of 3.5 MB.
-func BenchmarkPageOfHugeArticles(b *testing.B) {
-	st := storetest.SQLite(b)
-	id := ensureFeed(b, st, "https://a.test/")
-	for _, d := range drafts(1, 30) {
-		d.HTML = strings.Repeat("x", 3_500_000)
-		addDrafts(b, st, id, []feed.Draft{d})
-	}
-	var size int
-	loopOnCPU(b, func() {
-		entries, _, err := st.Log(b.Context(), store.LogFilter{Limit: 100})
-		testkit.OK(b, err)
-		size = len(entries) * len(entries[0].HTML)
-	})
-	b.ReportMetric(float64(size)/1e6, "MB/page")
-}
-
-// A feed of 50,000 entries is purged. What a writer waits for is counted in CPU time.
-func BenchmarkWriterDuringAPurge(b *testing.B) {
-	var longest time.Duration
-	for b.Loop() {
-		st, purged := seeded(b, 1, 50_000), make(chan error, 1)
-		go func() { purged <- st.PurgeFeed(b.Context(), storetest.FeedID(0)) }()
-		for len(purged) == 0 {
-			began := cpuTime()
-			testkit.OK(b, st.WriteLight(b.Context(), func(*store.Tx) error { return nil }))
-			longest = max(longest, cpuTime()-began)
-		}
-		testkit.OK(b, <-purged)
-	}
-	b.ReportMetric(longest.Seconds()*1000, "longest-cpu-ms")
-}
-
 // A feed is read, and then joined as a subscribe does it. Of its readers, one in ten has lapsed.
 func BenchmarkAudience(b *testing.B) {
-	for _, readers := range []int{10, 499, 200_000} {
+	for _, readers := range []int{10, 99, 200_000} {
 		b.Run(fmt.Sprint(readers), func(b *testing.B) {
 			ctx, id := b.Context(), storetest.FeedID(0)
 			st := seeded(b, 1, 0, `DELETE FROM subscriptions`,
-				upTo(readers)+`INSERT INTO readers (id, plan, active_until) SELECT 'r' || n, 'free', (n % 10) * 2000000000000 + n FROM numbers`,
-				upTo(readers)+`INSERT INTO subscriptions (feed_id, reader_id) SELECT '`+id+`', 'r' || n FROM numbers`)
+				storetest.Numbers(readers)+`INSERT INTO readers (id, plan, active_until) SELECT 'r' || n, 'free', (n % 10) * 2000000000000 + n FROM numbers`,
+				storetest.Numbers(readers)+`INSERT INTO subscriptions (feed_id, reader_id) SELECT '`+id+`', 'r' || n FROM numbers`)
 			testkit.OK(b, st.Tally(ctx, noon))
 			b.Run("read", func(b *testing.B) {
 				loopOnCPU(b, func() { testkit.Same(b, "subscribers", testkit.Must(st.Feed(ctx, id, noon)).Subscribers, readers) })

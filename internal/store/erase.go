@@ -73,7 +73,7 @@ func (tx *Tx) retire(ctx context.Context, id string, now time.Time) error {
 	if err := tx.run(ctx, `UPDATE feeds SET merged_into = $2, left_by = '', version = version + 1 WHERE id = $1`, id, erased); err != nil {
 		return err
 	}
-	for _, kind := range []contract.Kind{contract.Feed, contract.Preview, contract.Lease, contract.Backfill, contract.Move} {
+	for _, kind := range contract.OfAFeed {
 		tx.eraseWorkflow(kind, id, now)
 	}
 	leases, err := tx.LockLeases(ctx, id)

@@ -22,12 +22,9 @@ func (q queries) namedFeeds(ctx context.Context, word string) ([]string, error) 
 		feed.At(url).Key(), feedurl.Host(url), address, len(address))
 }
 
-// workflowsOfAFeed are the kinds whose workflow ids end in a feed's.
-var workflowsOfAFeed = []contract.Kind{contract.Feed, contract.Lease, contract.Preview, contract.Backfill, contract.Move}
-
 func feedIDIn(word string) string {
 	word = strings.ToLower(word)
-	if kind, id, _ := strings.Cut(word, "-"); slices.Contains(workflowsOfAFeed, contract.Kind(kind)) {
+	if kind, id, _ := strings.Cut(word, "-"); slices.Contains(contract.OfAFeed, contract.Kind(kind)) {
 		return id
 	}
 	return word

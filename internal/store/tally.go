@@ -11,8 +11,8 @@ import (
 
 const (
 	// A feed's subscriptions are first counted when it has crowdSize, and then whenever crowdGrowth are uncounted.
-	crowdSize   = 500
-	crowdGrowth = 50
+	crowdSize   = 100
+	crowdGrowth = 25
 	// One transaction counts countBatch subscriptions, or recounts recountBatch readers.
 	countBatch   = 500
 	recountBatch = 10

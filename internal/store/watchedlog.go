@@ -26,9 +26,10 @@ func (l watchedLog) standingFor(ctx context.Context, feeds []string) ([]string, 
 	return append(merged, feeds...), err
 }
 
-// followers lists some of the readers of feeds, once for each that they follow.
+// followers lists some of the readers of feeds, once for each that they follow. For a bare parameter
+// as the limit, SQLite would compile the statement anew at each call.
 func (l watchedLog) followers(ctx context.Context, feeds []string, limit int) ([]string, error) {
-	return all[string](ctx, l.q, `SELECT reader_id FROM subscriptions WHERE feed_id`+l.q.in("$1")+` LIMIT $2`, list(l.q, feeds), limit)
+	return all[string](ctx, l.q, `SELECT reader_id FROM subscriptions WHERE feed_id`+l.q.in("$1")+` LIMIT $2 + 0`, list(l.q, feeds), limit)
 }
 
 // followersAmong keeps the readers who follow one of the feeds.

@@ -37,10 +37,14 @@ func cpuOf(pid int) (total time.Duration) {
 }
 
 // PeakMemory is the most bytes that the process has had resident. It needs Linux.
-func (p *Process) PeakMemory() int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kB int64
-	_, _ = fmt.Sscan(rest, &kB)
-	return kB << 10
+func (p *Process) PeakMemory() int64 { return p.figure("status", "VmHWM:") << 10 }
+
+// BytesRead counts what the process has read from files and sockets.
+func (p *Process) BytesRead() int64 { return p.figure("io", "rchar:") }
+
+func (p *Process) figure(file, label string) (n int64) {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.cmd.Process.Pid, file))
+	_, rest, _ := strings.Cut(string(text), label)
+	_, _ = fmt.Sscan(rest, &n)
+	return n
 }

@@ -104,7 +104,7 @@ func feedStatements(feeds int, now int64) (statements []string) {
 		fmt.Sprintf(`INSERT INTO wakeups (kind, id, at, label) SELECT 'feed', id, %d, host FROM feeds`, forever),
 		fmt.Sprintf(`%s INSERT INTO checks (feed_id, number, at, outcome, status, new_entries, bytes, duration_ms, via, error)
 			SELECT id, n, last_checked_at - (3 - n) * %d, CASE WHEN failures > 0 THEN 'failed' ELSE 'unchanged' END,
-				last_status, 0, 0, 120, 'static', last_error FROM feeds, numbers`, numbers(3), 4*hour))
+				last_status, 0, 0, 120, 'static', last_error FROM feeds, numbers`, Numbers(3), 4*hour))
 }
 
 // entryStatements spreads the entries over the last 29 days, with the feeds taking turns as they do in a real log.
@@ -122,17 +122,17 @@ func entryStatements(feeds, entries int, now int64) []string {
 				'', '', 'post-' || n, 'Post number ' || n, 'https://site' || feed || '.test/posts/' || n, '', '', '[]', '[]',
 				'The first lines of the article, which a list shows under its title.', '%s'
 			FROM (SELECT n, CASE WHEN n %% 100 = 0 THEN 0 ELSE (n - n / 100) %% %d END AS feed, %d + n * %d AS at FROM numbers) AS posts`,
-			numbers(entries), html, feeds, now-step*int64(entries), step),
+			Numbers(entries), html, feeds, now-step*int64(entries), step),
 		fmt.Sprintf(`UPDATE log_head SET seq = %d`, entries),
 	}
 }
 
 func statsStatement(now int64) string {
 	return fmt.Sprintf(`%s INSERT INTO stats SELECT %d - n * 60000, 40 + n %% 7, 360 + n %% 31, 20, 1, 60, 4000000, 5, 400, 15, 4, 1, 0, 0
-		FROM numbers`, numbers(7*24*60), now)
+		FROM numbers`, Numbers(7*24*60), now)
 }
 
-// numbers begins a statement that can read the numbers n from 1 to last.
-func numbers(last int) string {
+// Numbers begins a statement that can read the numbers n from 1 to last.
+func Numbers(last int) string {
 	return fmt.Sprintf(`WITH RECURSIVE numbers (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < %d)`, last)
 }
