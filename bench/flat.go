@@ -85,6 +85,7 @@ func (a *audience) Run(l *lab) error {
 	}
 	subscribes, checks := make([]samples, len(ids)), make([]samples, len(ids))
 	for round := range 100 * len(ids) {
+		time.Sleep(50 * time.Millisecond) // Temporal reads its new tasks at most this often
 		i, began := round%len(ids), time.Now()
 		_, err := t.Subscribe("newcomer", urls[i])
 		subscribes[i].add(time.Since(began))

@@ -23,10 +23,15 @@ func (p *polls) Run(l *lab) error {
 		return err
 	}
 	t, busy := &tidings{Serve: server}, l.site.Feed("/busy.xml", publisher.Channel{Keep: 5}, l.site.Post(0))
-	id, err := t.addUnpaced(busy.URL())
+	asked := make(chan struct{}, 1)
+	id, err := t.addUnpaced(l.site.Handle("/busy.xml", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		busy.ServeHTTP(w, r)
+		asked <- struct{}{}
+	})))
 	if err != nil {
 		return err
 	}
+	<-asked
 	other, err := t.add(l.site.Feed("/quiet.xml", publisher.Channel{}).URL())
 	if err != nil {
 		return err
@@ -50,7 +55,9 @@ func (p *polls) Run(l *lab) error {
 			for i := 0; i < checks && err == nil; i++ {
 				posts++
 				busy.Publish(l.site.Post(posts))
-				err = timeRefresh(t, id, new(samples))
+				if err = t.refresh(id); err == nil {
+					<-asked
+				}
 			}
 			return err
 		})

@@ -19,7 +19,7 @@ type Store struct {
 	engine                 engine
 	entryWatch, eventWatch logWatch
 	refusals               refusals
-	erasing                sync.Mutex
+	erasing, yielding      sync.Mutex
 }
 
 // Tx is a write transaction. It has the reading methods too, and sees its own writes,

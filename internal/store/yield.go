@@ -25,12 +25,7 @@ func (s *Store) WriteYielding(ctx context.Context, fn func(*Tx) error) error {
 		return s.Write(ctx, fn)
 	}
 	for {
-		err := s.Write(ctx, func(tx *Tx) error {
-			if err := tx.run(ctx, `SELECT set_config('lock_timeout', $1, true)`, yieldAfter.String()); err != nil {
-				return err
-			}
-			return fn(tx)
-		})
+		err := s.tryYielding(ctx, fn)
 		if pg, ok := errors.AsType[*pgconn.PgError](err); !ok || !slices.Contains([]string{lockTimedOut, canceled, deadlockDetected}, pg.Code) {
 			return err
 		}
@@ -38,6 +33,18 @@ func (s *Store) WriteYielding(ctx context.Context, fn func(*Tx) error) error {
 			return err
 		}
 	}
+}
+
+// tryYielding lets those of one process take turns. At once, they would mostly undo each other's work.
+func (s *Store) tryYielding(ctx context.Context, fn func(*Tx) error) error {
+	s.yielding.Lock()
+	defer s.yielding.Unlock()
+	return s.Write(ctx, func(tx *Tx) error {
+		if err := tx.run(ctx, `SELECT set_config('lock_timeout', $1, true)`, yieldAfter.String()); err != nil {
+			return err
+		}
+		return fn(tx)
+	})
 }
 
 // WriteBatches runs batch in one WriteYielding after another, until it has no more to do.
