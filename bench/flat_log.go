@@ -39,7 +39,7 @@ func (p *polls) Run(l *lab) error {
 	if err := l.insertRows(server, followers(p.Waiting, `'r' || n`, `'`+other+`'`)...); err != nil {
 		return err
 	}
-	const checks = 200
+	const checks = 600
 	posts := 0
 	for _, waiting := range []int{0, p.Waiting, 0, p.Waiting} {
 		ctx, hangUp := context.WithCancel(context.Background())

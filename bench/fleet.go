@@ -88,13 +88,13 @@ func measureCost(cluster *rig.Cluster, name string, n int, work func() ([][]floa
 		per(before.statements, after.statements), per(before.temporalStatements, after.temporalStatements),
 		per(before.temporalBytes, after.temporalBytes), per(transitions, after.transitions),
 	}
-	fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.0f | %.0f | %.1f |\n", name, c.ms[0], c.ms[1], c.ms[2], c.ms[3], c.statements, c.temporalStatements, c.transitions)
+	fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f | %.0f | %.1f |\n", name, c.ms[0], c.ms[1], c.ms[2], c.ms[3], c.statements, c.temporalStatements, c.transitions)
 	return c, err
 }
 
 func printSizes(c cost) {
-	// An event is kept for the three days of retention after its run ends, which on average is a day after the event.
-	const checksADay, daysKept = 12, 4
+	// An event is kept for the three days of retention after its run ends, which on average is half a day after the event.
+	const checksADay, daysKept = 12, 3.5
 	fmt.Println("\n| Feeds | Checks a second | Worker cores | PostgreSQL cores | Temporal cores | Statements a second | Transitions a second | Temporal's disk |")
 	fmt.Println("|---|---|---|---|---|---|---|---|")
 	for _, feeds := range []float64{1e5, 1e6, 1e7} {
