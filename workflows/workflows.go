@@ -1,5 +1,6 @@
 // Package workflows says what happens when: one file for each kind of workflow. The code is deterministic and does
-// no I/O. Feeds run for years, so any change to the order of timers and activities goes behind workflow.GetVersion.
+// no I/O. Feeds run for years, so any change to the order of timers and activities goes behind workflow.GetVersion
+// or contract.FeedVersion.
 package workflows
 
 import "github.com/tidings-fetch/tidings/activities"
