@@ -54,7 +54,7 @@ func TestTheServersStatementsAreCompiledOnce(t *testing.T) {
 		return cachedStatements(t, db)
 	}
 	before, first, second := cachedStatements(t, db), readAndWrite(), readAndWrite()
-	testkit.Same(t, "statements added to the cache", len(first)-len(before), 2)
+	testkit.Same(t, "statements added to the cache, with BEGIN and COMMIT", len(first)-len(before), 4)
 	if !maps.Equal(first, second) {
 		t.Error("a statement was compiled again")
 	}
