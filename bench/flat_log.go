@@ -22,9 +22,22 @@ func (p *polls) Run(l *lab) error {
 	if err != nil {
 		return err
 	}
-	t, busy := &tidings{Serve: server}, l.site.Feed("/busy.xml", publisher.Channel{Keep: 5}, l.site.Post(0))
-	asked := make(chan struct{}, 1)
-	id, err := t.addUnpaced(l.site.Handle("/busy.xml", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	t := &tidings{Serve: server}
+	other, err := t.add(l.site.Feed("/quiet.xml", publisher.Channel{}).URL())
+	if err == nil {
+		err = l.insertRows(server, followers(p.Waiting, `'r' || n`, `'`+other+`'`)...)
+	}
+	for round := 0; round < 4 && err == nil; round++ {
+		err = checkBesidePolls(l, t, fmt.Sprint("/busy", round, ".xml"), round%2*p.Waiting)
+	}
+	return err
+}
+
+// checkBesidePolls has a feed of its own, since a check costs more as the feed's posts add up.
+func checkBesidePolls(l *lab, t *tidings, path string, waiting int) error {
+	const checks = 200
+	busy, asked := l.site.Feed(path, publisher.Channel{Keep: 5}, l.site.Post(0)), make(chan struct{}, 1)
+	id, err := t.addUnpaced(l.site.Handle(path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		busy.ServeHTTP(w, r)
 		asked <- struct{}{}
 	})))
@@ -32,40 +45,32 @@ func (p *polls) Run(l *lab) error {
 		return err
 	}
 	<-asked
-	other, err := t.add(l.site.Feed("/quiet.xml", publisher.Channel{}).URL())
+	ctx, hangUp := context.WithCancel(context.Background())
+	defer hangUp()
+	var ended atomic.Int64
+	for n := range waiting {
+		go func() {
+			defer ended.Add(1)
+			t.longPoll(ctx, fmt.Sprint("r", n+1))
+		}()
+	}
+	time.Sleep(12 * time.Second) // for all to begin waiting, and for the last round's timers
+	ms, err := cpuPer(checks, t.processes(), func() (err error) {
+		for n := 1; n <= checks && err == nil; n++ {
+			busy.Publish(l.site.Post(n))
+			if err = t.refresh(id); err == nil {
+				<-asked
+			}
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	if err := l.insertRows(server, followers(p.Waiting, `'r' || n`, `'`+other+`'`)...); err != nil {
-		return err
+	if ended.Load() > 0 {
+		return fmt.Errorf("%d polls ended before the checks did", ended.Load())
 	}
-	const checks = 600
-	posts := 0
-	for _, waiting := range []int{0, p.Waiting, 0, p.Waiting} {
-		ctx, hangUp := context.WithCancel(context.Background())
-		var ended atomic.Int64
-		for n := range waiting {
-			go func() {
-				defer ended.Add(1)
-				t.longPoll(ctx, fmt.Sprint("r", n+1))
-			}()
-		}
-		time.Sleep(12 * time.Second) // for all to begin waiting, and for the last round's timers
-		ms, err := cpuPer(checks, t.processes(), func() (err error) {
-			for i := 0; i < checks && err == nil; i++ {
-				posts++
-				busy.Publish(l.site.Post(posts))
-				if err = t.refresh(id); err == nil {
-					<-asked
-				}
-			}
-			return err
-		})
-		fmt.Printf("%d waiting: %.1f ms of CPU for a check with a new entry\n", waiting-int(ended.Load()), sum(ms))
-		if hangUp(); err != nil {
-			return err
-		}
-	}
+	fmt.Printf("%d waiting: %.1f ms of CPU for a check with a new entry\n", waiting, sum(ms))
 	return nil
 }
 
