@@ -74,6 +74,8 @@ func TestUpgradeOfAFleet(t *testing.T) {
 	f.startAPI()
 	workers := []*rig.Worker{f.startWorker(addressA), f.startWorker(addressB)}
 	picky := f.follow("127.0.0.2")
+	// A first task fails until Temporal knows the search attributes. Repeated by the other worker, a check would learn no route.
+	f.awaitTimer(picky.WorkflowID)
 	picky.answer(refuseFirst(picky.source))
 	f.checkOnce(picky)
 	accepted := picky.askedFrom()[1]
