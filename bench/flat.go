@@ -26,7 +26,7 @@ type flat struct {
 
 // addUnpaced adds a feed whose checks wait for no turn.
 func (t *tidings) addUnpaced(url string) (id string, err error) {
-	if err := t.Call(http.MethodPut, "/v1/domains/"+feedurl.Host(url), `{"requests_per_second": 100000}`, nil); err != nil {
+	if err := t.Unthrottle(feedurl.Host(url)); err != nil {
 		return "", err
 	}
 	return t.add(url)

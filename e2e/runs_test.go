@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -33,10 +32,7 @@ func TestAWorkflowIsStickyOnlyWhileItWaitsForAnActivity(t *testing.T) {
 	t.Parallel()
 	s, site := serve(t), startSite(t, "127.0.0.2")
 	served := site.Feed("/feed.xml", publisher.Channel{}, site.Posts(3, time.Hour)...)
-	feed, c := s.add(site.Handle("/slow.xml", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(1100 * time.Millisecond) // so that its check goes through the task queue
-		served.ServeHTTP(w, r)
-	}))), s.temporal()
+	feed, c := s.add(site.Handle("/slow.xml", publisher.Slow(slowAnswer, served))), s.temporal()
 	awaitTimer(t, c, feed.WorkflowID, "")
 	s.refresh(feed.ID)
 	awaitTimer(t, c, feed.WorkflowID, "unchanged")
