@@ -33,11 +33,12 @@ func (c *Checker) commitResult(ctx context.Context, try feed.Try, result feed.Re
 // commit stores the changes batch by batch, and the result with the last, so that a feed's validators are never
 // ahead of its entries. If another writer gets in between, what is left is compared again.
 func (c *Checker) commit(ctx context.Context, try feed.Try, result feed.Result, changes *ingest.Changes) (done Event, err error) {
-	write := c.Store.WriteLight
-	if feed.Routine(result) {
+	write := c.Store.Write
+	switch feed.DurabilityOf(try, result) {
+	case feed.Routine:
 		write = c.Store.WriteRoutine
-	} else if feed.Lasts(try, result) {
-		write = c.Store.Write
+	case feed.Derived:
+		write = c.Store.WriteLight
 	}
 	for err == nil {
 		batch := changes.Next()
@@ -91,7 +92,7 @@ func (c *Checker) apply(ctx context.Context, tx *store.Tx, try feed.Try, result 
 	}
 	tx.CountAddedPosts(&posts, f.ID, now)
 	news.Posting = posts
-	if err == nil && feed.Lasts(try, result) && f.LacksRhythm() {
+	if err == nil && feed.DurabilityOf(try, result) != feed.Derived && f.LacksRhythm() {
 		news.StoredDates, err = tx.PostDates(ctx, f.ID, schedule.PostsKept)
 	}
 	if err != nil {
@@ -104,7 +105,9 @@ func (c *Checker) apply(ctx context.Context, tx *store.Tx, try feed.Try, result 
 	}
 	done.Feed, done.Check = feed.Apply(f, try, result, news, now)
 	err = tx.EndCheck(ctx, &before, &done.Feed, done.Check, now)
-	if try.Trigger != feed.ByVisitor { // the workflow learns of the change from the answer, and needs no signal
+	if try.Trigger == feed.ByVisitor {
+		tx.WakeIfChanged(&before, &done.Feed, now)
+	} else { // the workflow learns of the change from the answer, and needs no signal
 		tx.Expect(contract.Feed, f.ID, done.Feed.NextTimer(now))
 	}
 	return done, err

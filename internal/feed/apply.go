@@ -73,19 +73,32 @@ func Apply(f Feed, try Try, result Result, news News, now time.Time) (Feed, *Che
 	return f, check
 }
 
-// Routine reports a check that found the feed as it was. If a power cut loses one, the feed is only checked again.
-func Routine(result Result) bool {
-	fetched, ok := result.(Fetched)
-	return ok && fetched.Description == nil
-}
+// Durability says what is lost with a result, if a power cut comes before it has reached the disk.
+type Durability int
 
-// Lasts reports whether a result must outlive a power cut. The others are worked out again.
-func Lasts(try Try, result Result) bool {
-	switch result.(type) {
-	case Fetched, Failed, Disallowed, Pushed, Paged:
-		return true
+const (
+	// Lasting is news, a failure or a refresh's hold, and must not be lost.
+	Lasting Durability = iota
+	// Routine is a check that found the feed as it was. The feed would only be checked again.
+	Routine
+	// Derived would be worked out again.
+	Derived
+)
+
+// DurabilityOf classes a try's result.
+func DurabilityOf(try Try, result Result) Durability {
+	switch r := result.(type) {
+	case Fetched:
+		if r.Description == nil {
+			return Routine
+		}
+		return Lasting
+	case Failed, Disallowed, Pushed, Paged:
+		return Lasting
 	case Postponed:
-		return try.Due.IsZero() // the hold is all that is left of a refresh
+		if try.Due.IsZero() { // the hold is all that is left of a refresh
+			return Lasting
+		}
 	}
-	return false
+	return Derived
 }

@@ -17,6 +17,8 @@ type runner interface {
 type queries struct {
 	db       runner
 	postgres bool
+	// sqlite is nil in a transaction, and on PostgreSQL.
+	sqlite *sqliteEngine
 }
 
 // exec runs a statement and returns how many rows it changed.

@@ -123,7 +123,11 @@ func (tx *Tx) writeLog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return tx.inOneTrip(ctx, func() error { return tx.writeLogAfter(ctx, seq) })
+	statements, err := tx.collect(func() error { return tx.writeLogAfter(ctx, seq) })
+	if err != nil {
+		return err
+	}
+	return tx.inOneTrip(ctx, statements)
 }
 
 func (tx *Tx) writeLogAfter(ctx context.Context, seq int64) error {

@@ -30,6 +30,8 @@ const whereFeed, groupFeeds = `WHERE f.id = $2 AND f.merged_into <> '` + erased 
 
 // Feed reads one feed's own row, even if it was merged.
 func (q queries) Feed(ctx context.Context, id string, now time.Time) (feed.Feed, error) {
+	q, done := q.forLookup()
+	defer done()
 	return first(q.readFeeds(ctx, whereFeed+groupFeeds, now, id))
 }
 
@@ -63,14 +65,22 @@ func (tx *Tx) RereadAudience(ctx context.Context, f *feed.Feed, now time.Time) e
 // SaveFeed writes the State and Location of a feed that was locked as before, reports the change,
 // and wakes the workflows that it concerns.
 func (tx *Tx) SaveFeed(ctx context.Context, before, after *feed.Feed, now time.Time) error {
+	tx.WakeIfChanged(before, after, now)
 	if err := tx.saveChange(ctx, before, after, now); err != nil {
 		return err
 	}
 	return tx.saveState(ctx, after)
 }
 
-// EndCheck is SaveFeed that also records the check, if there is one. It must be the transaction's last change
-// to the feed, since PostgreSQL gets both rows and the wake-up in one statement, at the commit.
+// WakeIfChanged wakes a feed's workflow if the change is one that it must hear of.
+func (tx *Tx) WakeIfChanged(before, after *feed.Feed, now time.Time) {
+	if feed.ChangesWorkflow(before, after, now) {
+		tx.Wake(contract.Feed, after.ID, now.Add(SignalTime))
+	}
+}
+
+// EndCheck saves a feed and its check, if there is one, and leaves the feed's wake-up to the caller. It must be the
+// transaction's last change to the feed, since PostgreSQL gets both rows and the wake-up in one statement, at the commit.
 func (tx *Tx) EndCheck(ctx context.Context, before, after *feed.Feed, c *feed.Check, now time.Time) (err error) {
 	if err := tx.saveChange(ctx, before, after, now); err != nil {
 		return err
@@ -88,12 +98,9 @@ func (tx *Tx) saveState(ctx context.Context, f *feed.Feed) error {
 	return update(ctx, tx, "feeds", f.State, `id = $1`, f.ID)
 }
 
-// saveChange does all of SaveFeed but write the State.
+// saveChange writes the Location, and the events and wake-ups that follow from the change.
 func (tx *Tx) saveChange(ctx context.Context, before, after *feed.Feed, now time.Time) error {
 	tx.report(feed.StateEvents(before, after, now))
-	if feed.ChangesWorkflow(before, after, now) {
-		tx.Wake(contract.Feed, after.ID, now.Add(SignalTime))
-	}
 	if feed.ChangesLease(before, after) {
 		tx.Start(Wakeup{contract.Lease, after.ID, now, feedurl.Display(after.URL)})
 	}

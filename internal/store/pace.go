@@ -30,6 +30,8 @@ func (r PaceRow) State() (pace.Site, error) { return decodePace([]byte(cmp.Or(r.
 
 // Pace reads a site's state. Every request also needs the version of the domains' settings, which grows with each change.
 func (q queries) Pace(ctx context.Context, site string) (_ PaceRow, domainsVersion int64, err error) {
+	q, done := q.forLookup()
+	defer done()
 	found, err := one[struct {
 		Version int64
 		State   string

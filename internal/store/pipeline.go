@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,15 +49,13 @@ func (tx *Tx) collect(write func() error) ([]statement, error) {
 	return queued.statements, err
 }
 
-// inOneTrip collects the statements of write and sends them together. The first takes along those that were left for the commit.
-func (tx *Tx) inOneTrip(ctx context.Context, write func() error) error {
-	statements, err := tx.collect(write)
-	joined := len(tx.atCommit) + min(len(statements), 1)
-	if statements, tx.atCommit = append(tx.atCommit, statements...), nil; err != nil || joined == 0 {
-		return err
+// inOneTrip sends the statements that were collected, if there are any.
+func (tx *Tx) inOneTrip(ctx context.Context, statements []statement) error {
+	if len(statements) == 0 {
+		return nil
 	}
 	var batch pgx.Batch
-	for _, s := range append([]statement{join(statements[:joined])}, statements[joined:]...) {
+	for _, s := range statements {
 		batch.Queue(s.query, s.args...)
 	}
 	if err := tx.db.(postgresTx).conn.Raw(func(conn any) error {
@@ -65,6 +64,19 @@ func (tx *Tx) inOneTrip(ctx context.Context, write func() error) error {
 		return fmt.Errorf("store: %w", err)
 	}
 	return nil
+}
+
+// writeEnd writes a check's end and the wake-ups. The first of those, usually the only one, joins the check's statement.
+func (tx *Tx) writeEnd(ctx context.Context) error {
+	statements, err := tx.collect(func() error { return tx.writeWakeups(ctx) })
+	if err != nil {
+		return err
+	}
+	if len(tx.atCommit) > 0 {
+		first := min(len(statements), 1)
+		statements = slices.Replace(statements, 0, first, join(append(tx.atCommit, statements[:first]...)))
+	}
+	return tx.inOneTrip(ctx, statements)
 }
 
 var parameter = regexp.MustCompile(`\$\d+`)

@@ -61,10 +61,18 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 		conn: conn, writer: &prepared{prepare: conn.PrepareContext},
 		writing: make(chan struct{}, 1), durable: true,
 	}
-	return &Store{queries: queries{db: e.readers}, pool: db, engine: e}, nil
+	return &Store{queries: queries{db: e.readers, sqlite: e}, pool: db, engine: e}, nil
 }
 
 func (e *sqliteEngine) transact(ctx context.Context, durable bool, fn func(runner) error) error {
+	return e.withWriter(ctx, durable, func(writer runner) error { return inTransaction(ctx, writer, fn) })
+}
+
+func (e *sqliteEngine) once(ctx context.Context, fn func(runner) error) error {
+	return e.withWriter(ctx, false, fn)
+}
+
+func (e *sqliteEngine) withWriter(ctx context.Context, durable bool, fn func(runner) error) error {
 	select {
 	case e.writing <- struct{}{}:
 		defer func() { <-e.writing }()
@@ -74,27 +82,40 @@ func (e *sqliteEngine) transact(ctx context.Context, durable bool, fn func(runne
 	if err := e.setDurable(durable); err != nil {
 		return err
 	}
-	if _, err := e.writer.ExecContext(ctx, "BEGIN IMMEDIATE"); err != nil {
+	return fn(e.writer)
+}
+
+// forLookup is q for reading a few rows, until done is called. On SQLite it takes the writer's connection if that is
+// free: each commit empties the readers' caches, so they would fetch every page from the file again.
+func (q queries) forLookup() (_ queries, done func()) {
+	if e := q.sqlite; e != nil {
+		select {
+		case e.writing <- struct{}{}:
+			return queries{db: e.writer}, func() { <-e.writing }
+		default:
+		}
+	}
+	return q, func() {}
+}
+
+func inTransaction(ctx context.Context, writer runner, fn func(runner) error) error {
+	if _, err := writer.ExecContext(ctx, "BEGIN IMMEDIATE"); err != nil {
 		return fmt.Errorf("store: begin: %w", err)
 	}
 	committed := false
 	defer func() {
 		if !committed {
-			_, _ = e.writer.ExecContext(context.Background(), "ROLLBACK")
+			_, _ = writer.ExecContext(context.Background(), "ROLLBACK")
 		}
 	}()
-	if err := fn(e.writer); err != nil {
+	if err := fn(writer); err != nil {
 		return err
 	}
-	if _, err := e.writer.ExecContext(ctx, "COMMIT"); err != nil {
+	if _, err := writer.ExecContext(ctx, "COMMIT"); err != nil {
 		return fmt.Errorf("store: commit: %w", err)
 	}
 	committed = true
 	return nil
-}
-
-func (e *sqliteEngine) once(ctx context.Context, fn func(runner) error) error {
-	return e.transact(ctx, false, fn)
 }
 
 func (e *sqliteEngine) setDurable(durable bool) error {

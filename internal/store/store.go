@@ -35,7 +35,7 @@ type Tx struct {
 type engine interface {
 	// transact may run fn again after a deadlock.
 	transact(ctx context.Context, durable bool, fn func(runner) error) error
-	// once is for a single statement that ends in queries.lightly, and needs no transaction where that costs round trips.
+	// once is for a single statement that ends in queries.lightly, and needs no transaction.
 	once(ctx context.Context, fn func(runner) error) error
 	// secure prepares a database for scrub, once. scrub removes the bytes of deleted rows.
 	secure(ctx context.Context) error
@@ -102,7 +102,7 @@ func (s *Store) transact(ctx context.Context, durable bool, fn func(*Tx) error) 
 		if !durable && tx.log.length() > 0 {
 			return errMustLast
 		}
-		if err := tx.inOneTrip(ctx, func() error { return tx.writeWakeups(ctx) }); err != nil {
+		if err := tx.writeEnd(ctx); err != nil {
 			return err
 		}
 		return tx.writeLog(ctx)
