@@ -125,12 +125,10 @@ func (c Config) newWorker(running context.Context, queue string, slots int, a *a
 		pollers = checkPollers
 	}
 	w := temporalworker.New(c.Temporal, queue, temporalworker.Options{
-		BackgroundActivityContext:               running,
-		MaxConcurrentWorkflowTaskPollers:        pollers,
-		MaxConcurrentActivityTaskPollers:        pollers,
-		MaxConcurrentActivityExecutionSize:      activitySlots,
-		MaxConcurrentLocalActivityExecutionSize: slots,
-		MaxConcurrentWorkflowTaskExecutionSize:  slots,
+		BackgroundActivityContext:        running,
+		Tuner:                            newTuner(slots, activitySlots),
+		MaxConcurrentWorkflowTaskPollers: pollers,
+		MaxConcurrentActivityTaskPollers: pollers,
 		// This is also how long Temporal has to answer a heartbeat, before the activity is cancelled.
 		MaxHeartbeatThrottleInterval: activities.HeartbeatEvery * 9 / 10,
 		// A busy machine can keep a goroutine waiting for longer than the default second.

@@ -78,7 +78,7 @@ func (p *process) awaitShards(ctx context.Context) {
 func (p *process) dial(ctx context.Context, options client.Options) (err error) {
 	handler, closer := p.metrics.Temporal()
 	p.onClose(func() { _ = closer.Close() })
-	options.MetricsHandler = handler
+	options.MetricsHandler, options.DataConverter = handler, worker.DataConverter()
 	options.ConnectionOptions.DialOptions = slices.Insert(options.ConnectionOptions.DialOptions, 0, worker.DialOption())
 	options.Logger = log.NewStructuredLogger(slog.New(warningsOnly{p.Log.Handler(), p.drained}))
 	p.namespace = cmp.Or(options.Namespace, client.DefaultNamespace)

@@ -72,8 +72,8 @@ func startServices(listener net.Listener, data *storage, log *logger) (*services
 				fx.Populate(&s.frontend),
 				// The frontend starts last, so it has no members to wait for.
 				fx.Invoke(func(h *interceptor.HealthInterceptor) { h.SetHealthy(true) }),
-				fx.Invoke(func(h frontend.Handler, o frontend.GrpcServerOptions) {
-					s.inProcess.register(&workflowservice.WorkflowService_ServiceDesc, h, o.UnaryInterceptors)
+				fx.Invoke(func(h frontend.Handler, p frontendParams) {
+					s.inProcess.register(&workflowservice.WorkflowService_ServiceDesc, h, frontendInterceptors(p))
 				})),
 		),
 		temporal.ForServices(nil),
@@ -115,4 +115,20 @@ func innerInterceptors(p service.GrpcServerOptionsParams) []grpc.UnaryServerInte
 	chain := []grpc.UnaryServerInterceptor{p.ServiceErrorInterceptor.Intercept, p.TelemetryInterceptor.UnaryIntercept}
 	chain = append(chain, p.AdditionalInterceptors...)
 	return append(chain, p.RetryableInterceptor.Intercept)
+}
+
+type frontendParams struct {
+	fx.In
+	Errors     *interceptor.ServiceErrorInterceptor
+	Namespaces *interceptor.NamespaceValidatorInterceptor
+	Telemetry  *interceptor.TelemetryInterceptor
+	Caller     *interceptor.CallerInfoInterceptor
+	Retries    *interceptor.RetryableInterceptor
+}
+
+// frontendInterceptors leave out those for authorization, rate limits and other clusters. Calls to the port meet all.
+func frontendInterceptors(p frontendParams) []grpc.UnaryServerInterceptor {
+	return []grpc.UnaryServerInterceptor{
+		p.Errors.Intercept, p.Telemetry.UnaryIntercept, p.Namespaces.StateValidationIntercept, p.Caller.Intercept, p.Retries.Intercept,
+	}
 }

@@ -2,18 +2,12 @@
 package metrics
 
 import (
-	"io"
 	"net/http"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"github.com/uber-go/tally/v4"
-	tallyprometheus "github.com/uber-go/tally/v4/prometheus"
-	"go.temporal.io/sdk/client"
-	sdktally "go.temporal.io/sdk/contrib/tally"
 
 	"github.com/tidings-fetch/tidings/internal/check"
 	"github.com/tidings-fetch/tidings/internal/feed"
@@ -69,19 +63,6 @@ func (m *Metrics) Observe(e check.Event) {
 	if e.Scheduled {
 		m.lateness.Observe(e.Late.Seconds())
 	}
-}
-
-// Temporal collects the Temporal SDK's own metrics until it is closed.
-func (m *Metrics) Temporal() (client.MetricsHandler, io.Closer) {
-	scope, closer := tally.NewRootScope(tally.ScopeOptions{
-		CachedReporter: tallyprometheus.NewReporter(tallyprometheus.Options{
-			Registerer: m.registry, DefaultTimerType: tallyprometheus.HistogramTimerType,
-			// The SDK uses a few names with two sets of labels; Prometheus keeps the first.
-			OnRegisterError: func(error) {},
-		}),
-		Separator: tallyprometheus.DefaultSeparator, SanitizeOptions: &sdktally.PrometheusSanitizeOptions,
-	}, 5*time.Second)
-	return sdktally.NewMetricsHandler(sdktally.NewPrometheusNamingScope(scope)), closer
 }
 
 // Handler serves the metrics. Those that cannot be read, as when the store is unreachable, are left out.
