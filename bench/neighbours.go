@@ -94,7 +94,8 @@ func (s *silent) Run(l *lab) error {
 		return err
 	}
 	var took [2]samples
-	for began := time.Now(); err == nil && time.Since(began) < 45*time.Second; time.Sleep(time.Second) {
+	// Long enough for the last of them to time out, and to be recorded.
+	for began := time.Now(); err == nil && time.Since(began) < 70*time.Second; time.Sleep(time.Second) {
 		err = each(len(ids), func(i int) error { return timeRefresh(t, ids[i], &took[i]) })
 	}
 	fmt.Printf("a quick site: %s\na site that takes 1.1 s: %s\n%d requests got no answer; peak memory %d MB, CPU %s\n",

@@ -10,6 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/tidings-fetch/tidings/internal/testing/testkit"
 )
 
@@ -111,6 +113,22 @@ func TestARequestPastTheSlowLimitIsHeld(t *testing.T) {
 	cancel()
 	testkit.Same(t, "the first was left to run", errors.Is(<-first, context.Canceled), true)
 	testkit.Eventually(t, "its place to be free", func() bool { return len(limit.places) == 0 })
+}
+
+func TestATimeOutWaitsForItsTurnInItsPlace(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.Limits.Total = time.Second })
+	r.mux.Handle("/silent", endless("", "", 10*time.Millisecond))
+	limit, silent := r.LimitSlow(2), Request{URL: r.url("a.test/silent")}
+	limit.after, limit.timeouts = 0, rate.NewLimiter(rate.Every(time.Hour), 1)
+	r.wantFailure(errOf(limit.Do(t.Context(), silent)), Timeout, "limit of 1 s")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	second := make(chan error)
+	go func() { second <- errOf(limit.Do(ctx, silent)) }()
+	testkit.Eventually(t, "the second to wait", func() bool { return limit.timeouts.Tokens() < 0 })
+	testkit.Same(t, "places taken", len(limit.places), 1)
+	cancel()
+	r.wantFailure(<-second, Timeout, "limit of 1 s")
 }
 
 func TestOnlyAMissedPulseIsAFreeze(t *testing.T) {

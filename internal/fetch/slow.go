@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math/rand/v2"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 var errCrowded = errors.New("this worker is waiting for too many slow sites")
@@ -13,19 +15,23 @@ const (
 	slowAfter = 2 * time.Second
 	// A request that is put off waits for between once and twice this, in which those before it run out of time.
 	crowdedWait = HeadersTimeout
+	// Requests that began together time out together. Recording more than this many a second would leave
+	// a backlog of workflow tasks before the checks of healthy sites.
+	timeoutsPerSecond = 50
 )
 
 // SlowLimit is a Client of which only so many requests may be slow at once, so that sites which never answer cannot
 // take all of a worker's slots. Those that were slow first are left to finish; a further one is cut off and Held.
 type SlowLimit struct {
-	client *Client
-	after  time.Duration
-	places chan struct{}
+	client   *Client
+	after    time.Duration
+	places   chan struct{}
+	timeouts *rate.Limiter
 }
 
 // LimitSlow lets n requests at a time take longer than two seconds.
 func (c *Client) LimitSlow(n int) *SlowLimit {
-	return &SlowLimit{client: c, after: slowAfter, places: make(chan struct{}, n)}
+	return &SlowLimit{client: c, after: slowAfter, places: make(chan struct{}, n), timeouts: rate.NewLimiter(timeoutsPerSecond, timeoutsPerSecond)}
 }
 
 // Do is Client.Do.
@@ -43,6 +49,9 @@ func (l *SlowLimit) Do(parent context.Context, req Request) (*Response, error) {
 	resp, err := l.client.Do(ctx, req)
 	if err != nil && errors.Is(context.Cause(ctx), errCrowded) {
 		return nil, l.client.putOff(crowdedWait+rand.N(crowdedWait), errCrowded)
+	}
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == Timeout {
+		_ = l.timeouts.Wait(parent) // it keeps its place meanwhile, and has timed out however the wait ends
 	}
 	return resp, err
 }
