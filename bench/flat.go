@@ -48,10 +48,7 @@ func (l *lab) insertRows(server *rig.Serve, statements ...string) error {
 	if err := l.start(server); err != nil {
 		return err
 	}
-	return await("the server to count the readers", 0, 5*time.Minute, func() (bool, error) {
-		ms, err := cpuPer(1, []*rig.Process{server.Process}, func() error { return nil })
-		return sum(ms) < 50, err
-	})
+	return awaitIdle("the server to count the readers", []*rig.Process{server.Process}, 50, 5*time.Minute)
 }
 
 // followers are statements that add readers, each with a feed. Both are expressions of the number n.

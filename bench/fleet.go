@@ -44,10 +44,7 @@ func (f *fleet) Run(l *lab) error {
 		return err
 	}
 	// Temporal is busy with its shards for a while. If that lasts, it is part of what a fleet pays.
-	_ = await("Temporal to settle", 0, 30*time.Second, func() (bool, error) {
-		ms, err := cpuPer(1, t.processes(), func() error { return nil })
-		return sum(ms) < 200, err
-	})
+	_ = awaitIdle("Temporal to settle", t.processes(), 200, 30*time.Second)
 	fmt.Println("| Operation | API, ms | Worker, ms | PostgreSQL, ms | Temporal, ms | Store's statements | Temporal's statements | State transitions |")
 	fmt.Println("|---|---|---|---|---|---|---|---|")
 	c, err := measureCost(cluster, "add", f.Feeds, trials{t}.addAll)

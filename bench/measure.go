@@ -44,6 +44,14 @@ func cpuPer(n int, processes []*rig.Process, work func() error) (ms []float64, e
 	return ms, nil
 }
 
+// awaitIdle waits until the processes take less than busyMS of CPU in two seconds.
+func awaitIdle(what string, processes []*rig.Process, busyMS float64, limit time.Duration) error {
+	return await(what, 0, limit, func() (bool, error) {
+		ms, err := cpuPer(1, processes, func() error { return nil })
+		return sum(ms) < busyMS, err
+	})
+}
+
 func sum(values []float64) (total float64) {
 	for _, v := range values {
 		total += v

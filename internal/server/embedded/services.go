@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/server/api/historyservice/v1"
 	"go.temporal.io/server/api/matchingservice/v1"
+	"go.temporal.io/server/common/log"
 	"go.temporal.io/server/common/membership/static"
 	"go.temporal.io/server/common/metrics"
 	"go.temporal.io/server/common/primitives"
@@ -119,6 +120,7 @@ func innerInterceptors(p service.GrpcServerOptionsParams) []grpc.UnaryServerInte
 
 type frontendParams struct {
 	fx.In
+	Log        log.Logger
 	Errors     *interceptor.ServiceErrorInterceptor
 	Namespaces *interceptor.NamespaceValidatorInterceptor
 	Telemetry  *interceptor.TelemetryInterceptor
@@ -129,6 +131,7 @@ type frontendParams struct {
 // frontendInterceptors leave out those for authorization, rate limits and other clusters. Calls to the port meet all.
 func frontendInterceptors(p frontendParams) []grpc.UnaryServerInterceptor {
 	return []grpc.UnaryServerInterceptor{
-		p.Errors.Intercept, p.Telemetry.UnaryIntercept, p.Namespaces.StateValidationIntercept, p.Caller.Intercept, p.Retries.Intercept,
+		p.Errors.Intercept, interceptor.NewFrontendServiceErrorInterceptor(p.Log), p.Telemetry.UnaryIntercept,
+		p.Namespaces.StateValidationIntercept, p.Caller.Intercept, p.Retries.Intercept,
 	}
 }
