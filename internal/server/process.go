@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net/netip"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -75,15 +77,22 @@ type process struct {
 	embedded bool
 	// drainUntil is when running work must end. It is set before the closers run.
 	drainUntil atomic.Pointer[time.Time]
-	// ballast is never touched, and so takes no memory itself. A small heap is collected less often for it,
-	// without the large heaps growing as they would with a higher GOGC.
-	ballast []byte
+	ballast    []byte
 }
 
 func newProcess(c Config) *process {
 	slog.SetDefault(c.Log)     // or net/http and others would write plain text among the records
 	runtime.MemProfileRate = 0 // Temporal links the profiler in, which would sample all the time
-	return &process{Config: c, metrics: metrics.New(), ballast: make([]byte, 48<<20)}
+	return &process{Config: c, metrics: metrics.New(), ballast: newBallast()}
+}
+
+// newBallast is never touched, and so takes no memory itself. A small heap is collected less often for it, without
+// the large heaps growing as they would with a higher GOGC. There is none under a GOMEMLIMIT, which would count it.
+func newBallast() []byte {
+	if debug.SetMemoryLimit(-1) < math.MaxInt64 {
+		return nil
+	}
+	return make([]byte, 128<<20)
 }
 
 // background runs a task until the process closes.
