@@ -9,9 +9,8 @@ import (
 	"go.temporal.io/sdk/converter"
 )
 
-// DataConverter is for the client that workers are given. It reads and writes what the SDK's default does, but
-// decodes JSON in half the time. That counts because each check replays the results of those before it.
-func DataConverter() converter.DataConverter {
+// newDataConverter reads and writes what the SDK's default does, but decodes JSON in about half the time.
+func newDataConverter() converter.DataConverter {
 	return converter.NewCompositeDataConverter(converter.NewNilPayloadConverter(), converter.NewByteSlicePayloadConverter(),
 		converter.NewProtoJSONPayloadConverter(), converter.NewProtoPayloadConverter(), &jsonConverter{})
 }

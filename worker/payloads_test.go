@@ -28,7 +28,7 @@ func TestPayloadsAreReadAsByTheSDK(t *testing.T) {
 	} {
 		encoded := &commonpb.Payload{Metadata: map[string][]byte{converter.MetadataEncoding: []byte(converter.MetadataEncodingJSON)}, Data: []byte(text)}
 		var got, want payload
-		err, wantErr := DataConverter().FromPayload(encoded, &got), converter.GetDefaultDataConverter().FromPayload(encoded, &want)
+		err, wantErr := newDataConverter().FromPayload(encoded, &got), converter.GetDefaultDataConverter().FromPayload(encoded, &want)
 		if (err == nil) != (wantErr == nil) || err == nil && !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gave %+v and %v, not %+v and %v", text, got, err, want, wantErr)
 		}
@@ -37,7 +37,7 @@ func TestPayloadsAreReadAsByTheSDK(t *testing.T) {
 
 func TestPayloadsAreWrittenAsByTheSDK(t *testing.T) {
 	values := []any{nil, []byte("bytes"), "<text>", contract.FeedState{Name: "a.test/feed"}, &commonpb.WorkflowType{Name: "Feed"}}
-	got, want := testkit.Must(DataConverter().ToPayloads(values...)), testkit.Must(converter.GetDefaultDataConverter().ToPayloads(values...))
+	got, want := testkit.Must(newDataConverter().ToPayloads(values...)), testkit.Must(converter.GetDefaultDataConverter().ToPayloads(values...))
 	if !got.Equal(want) {
 		t.Errorf("got %v, not %v", got, want)
 	}

@@ -10,10 +10,9 @@ import (
 	"google.golang.org/grpc"
 )
 
-// DialOption is for the client that workers are given. It keeps a workflow on its worker's sticky queue only while
-// it waits for an activity. One that sleeps has left the cache when it wakes, and the sticky queue would cost it
-// a timer and a second call for its history.
-func DialOption() grpc.DialOption {
+// stickyForActivities keeps a workflow on its worker's sticky queue only while it waits for an activity. One that sleeps
+// has left the cache when it wakes, and the sticky queue would cost it a timer and a second call for its history.
+func stickyForActivities() grpc.DialOption {
 	return grpc.WithChainUnaryInterceptor(func(ctx context.Context, method string, request, reply any,
 		conn *grpc.ClientConn, send grpc.UnaryInvoker, options ...grpc.CallOption,
 	) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -78,8 +77,8 @@ func (p *process) awaitShards(ctx context.Context) {
 func (p *process) dial(ctx context.Context, options client.Options) (err error) {
 	handler, closer := p.metrics.Temporal()
 	p.onClose(func() { _ = closer.Close() })
-	options.MetricsHandler, options.DataConverter = handler, worker.DataConverter()
-	options.ConnectionOptions.DialOptions = slices.Insert(options.ConnectionOptions.DialOptions, 0, worker.DialOption())
+	options.MetricsHandler = handler
+	worker.TuneClient(&options)
 	options.Logger = log.NewStructuredLogger(slog.New(warningsOnly{p.Log.Handler(), p.drained}))
 	p.namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
 	if p.temporal, err = client.DialContext(ctx, options); err == nil {
