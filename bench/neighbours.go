@@ -75,10 +75,7 @@ func (s *silent) Run(l *lab) error {
 	t := &tidings{Serve: server}
 	feed := l.site.Feed("/quick.xml", publisher.Channel{}, l.site.Posts(5, time.Hour)...)
 	// A site that takes over a second is checked through the task queue, and a quicker one is not.
-	slowURL := l.site.Handle("/slow.xml", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(1100 * time.Millisecond)
-		feed.ServeHTTP(w, r)
-	}))
+	slowURL := l.site.Handle("/slow.xml", publisher.Slow(1100*time.Millisecond, feed))
 	var ids [2]string
 	for i, url := range []string{feed.URL(), slowURL} {
 		if ids[i], err = t.add(url); err != nil {

@@ -7,9 +7,9 @@ import (
 )
 
 // newTuner gives a worker fixed numbers of slots. Local activities get as many as workflow tasks.
-func newTuner(workflowSlots, activitySlots int) temporalworker.WorkerTuner {
+func newTuner(slots, activitySlots int) temporalworker.WorkerTuner {
 	fixed, _ := temporalworker.NewFixedSizeTuner(temporalworker.FixedSizeTunerOptions{ // it refuses no number
-		NumWorkflowSlots: workflowSlots, NumLocalActivitySlots: workflowSlots, NumActivitySlots: activitySlots,
+		NumWorkflowSlots: slots, NumLocalActivitySlots: slots, NumActivitySlots: activitySlots,
 	})
 	return tuner{fixed}
 }

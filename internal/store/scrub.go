@@ -140,14 +140,3 @@ func (e *sqliteEngine) aloneWith(ctx context.Context, pragma, value, usual strin
 		return errors.Join(err, q.run(context.WithoutCancel(ctx), "PRAGMA "+pragma+" = "+usual))
 	})
 }
-
-// alone runs statements on the writer's connection, between transactions.
-func (e *sqliteEngine) alone(ctx context.Context, fn func(queries) error) error {
-	select {
-	case e.writing <- struct{}{}:
-		defer func() { <-e.writing }()
-		return fn(queries{db: e.conn})
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

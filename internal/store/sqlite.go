@@ -24,7 +24,7 @@ type sqliteEngine struct {
 	readers *prepared
 	conn    *sql.Conn
 	writer  *prepared
-	writing chan struct{} // held by the running transaction
+	writing chan struct{} // held by whoever uses conn
 	durable bool          // the writer's present setting
 }
 
@@ -73,16 +73,23 @@ func (e *sqliteEngine) once(ctx context.Context, fn func(runner) error) error {
 }
 
 func (e *sqliteEngine) withWriter(ctx context.Context, durable bool, fn func(runner) error) error {
+	return e.alone(ctx, func(queries) error {
+		if err := e.setDurable(durable); err != nil {
+			return err
+		}
+		return fn(e.writer)
+	})
+}
+
+// alone runs statements on the writer's connection, while nobody else does.
+func (e *sqliteEngine) alone(ctx context.Context, fn func(queries) error) error {
 	select {
 	case e.writing <- struct{}{}:
 		defer func() { <-e.writing }()
+		return fn(queries{db: e.conn})
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if err := e.setDurable(durable); err != nil {
-		return err
-	}
-	return fn(e.writer)
 }
 
 // forLookup is q for reading a few rows, until done is called. On SQLite it takes the writer's connection if that is
